@@ -8,8 +8,9 @@ import {
   type Visits,
 } from '@doorbuster/contracts';
 import { Tallies, type Shipment, type TallyWrite } from '@doorbuster/redis-patterns';
-import { StateRedis } from '@doorbuster/service-kit';
+import { Log, StateRedis } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
+import { Counter, Registry } from 'prom-client';
 import { Trending } from './trending.js';
 
 const DAYS_SHOWN = 7;
@@ -23,10 +24,24 @@ export class Views {
   constructor(
     redis: StateRedis,
     private readonly trending: Trending,
+    log: Log,
+    registry: Registry,
   ) {
+    const leftOut = new Counter({
+      name: 'ranking_writes_without_visitors_total',
+      help: "Writes of a product's views whose visitors were left out, to keep memory for orders",
+      registers: [registry],
+    });
     this.tallies = new Tallies(redis, {
       ttlSecondsOf: (name) => (name.startsWith(PRODUCT_TALLY) ? 0 : DAY_TTL_SECONDS),
       onStored: (writes) => this.feedTrending(writes),
+      onVisitorsLeftOut: (writes) => {
+        leftOut.inc(writes);
+        log.trouble(
+          'Unique visitors are too low',
+          'a state node is over half full: raise maxmemory',
+        );
+      },
     });
   }
 

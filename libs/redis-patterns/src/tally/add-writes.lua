@@ -3,20 +3,30 @@
 -- KEYS[1] the sender's receipt   KEYS[2n], KEYS[2n+1] counter and HyperLogLog of write n
 -- ARGV[1] sequence   ARGV[2] the receipt's ttlSeconds
 -- ARGV[3] JSON: [count, visitors, ttlSeconds or 0] for each write
--- Returns 1, or 0 for a repeat.
+-- ARGV[4] the share of maxmemory past which HyperLogLogs that never expire stop growing
+-- Returns how many writes had their visitors left out for that reason, or nil for a repeat.
 if tonumber(ARGV[1]) <= (tonumber(redis.call('GET', KEYS[1])) or 0) then
-  return 0
+  return nil
 end
 local writes = cjson.decode(ARGV[3])
+local memory = redis.call('INFO', 'memory')
+local used, limit = memory:match('used_memory:(%d+)'), tonumber(memory:match('maxmemory:(%d+)'))
+local isShort = limit and limit > 0 and tonumber(used) > limit * ARGV[4]
+local FULL_GROWN_BYTES = 12304
+local leftOut = 0
 redis.call('SET', KEYS[1], ARGV[1], 'EX', ARGV[2])
 
 for n, write in ipairs(writes) do
   local counter, visitors, ttl = KEYS[2 * n], KEYS[2 * n + 1], write[3]
   redis.call('INCRBY', counter, write[1])
-  redis.call('PFADD', visitors, unpack(write[2]))
+  if isShort and ttl == 0 and redis.call('STRLEN', visitors) < FULL_GROWN_BYTES then
+    leftOut = leftOut + 1
+  else
+    redis.call('PFADD', visitors, unpack(write[2]))
+  end
   if ttl > 0 then
     redis.call('EXPIRE', counter, ttl)
     redis.call('EXPIRE', visitors, ttl)
   end
 end
-return 1
+return leftOut

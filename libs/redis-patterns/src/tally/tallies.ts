@@ -8,7 +8,9 @@
  * Keys: `count:{tag}:NAME` a counter, `visitors:{tag}:NAME` a HyperLogLog, `receipt:{tag}:SENDER`,
  * and `salted:{tag}:NAME` once a tally has parts under other tags than its own.
  * Guarantee: a shipment that is sent until `add` resolves is counted exactly once.
- * Not guaranteed: that it survives the crash of a primary in the next second.
+ * Not guaranteed: that it survives the crash of a primary in the next second. Nor every visitor:
+ * HyperLogLogs grow to 12 kB each, and must not fill a node that evicts nothing and has better uses
+ * for its memory. Past half of it, those that never expire stop growing. Counts go on.
  * When Redis is away: `add` rejects, having stored the share of the shards that answer.
  */
 import type { Cluster } from 'ioredis';
@@ -22,7 +24,9 @@ import { SALT_TAGS, type Shipment, type TallyWrite } from './shipment.js';
 /** Far longer than a sender keeps trying. */
 const RECEIPT_SECONDS = 86_400;
 
-const addWrites = defineScript<0 | 1>('tally/add-writes');
+const MAX_MEMORY_SHARE = 0.5;
+
+const addWrites = defineScript<number | null>('tally/add-writes');
 
 const homeOf = (name: string): number => keySlot(name) % SALT_TAGS.length;
 const keyOf = (kind: string, name: string, salt = homeOf(name)): string =>
@@ -42,6 +46,8 @@ export interface TalliesOptions {
   ttlSecondsOf?: (name: string) => number;
   /** Hears of each write at most once, after it has been stored. */
   onStored?: (writes: TallyWrite[]) => void;
+  /** Hears how many of those writes were stored without their visitors, to spare memory. */
+  onVisitorsLeftOut?: (writes: number) => void;
 }
 
 export class Tallies {
@@ -84,8 +90,11 @@ export class Tallies {
     const json = JSON.stringify(
       writes.map(({ name, count, visitors }) => [`${count}`, visitors, this.ttlSecondsOf(name)]),
     );
-    const isNew = await addWrites(this.redis, keys, [sequence, RECEIPT_SECONDS, json]);
-    if (isNew) this.options.onStored?.(writes);
+    const args = [sequence, RECEIPT_SECONDS, json, MAX_MEMORY_SHARE];
+    const leftOut = await addWrites(this.redis, keys, args);
+    if (leftOut === null) return;
+    this.options.onStored?.(writes);
+    if (leftOut > 0) this.options.onVisitorsLeftOut?.(leftOut);
   }
 
   // A reader goes by this mark and not by a setting, or switching salting off would hide counts.

@@ -47,6 +47,36 @@ describe('Tallies', () => {
     expect(onStored).toHaveBeenCalledTimes(2);
   });
 
+  test('past half of the memory, only visitors that take no more of it for good are stored', async () => {
+    const [celebrity, day] = [randomUUID(), randomUUID()];
+    const onVisitorsLeftOut = jest.fn();
+    const ttlSecondsOf = (tally) => (tally === day ? 60 : 0);
+    const tallies = new Tallies(redis, { ttlSecondsOf, onVisitorsLeftOut });
+    let sequence = 0;
+    const visitAll = (to) => {
+      const visitors = Array.from({ length: 1000 }, (_, n) => `${sequence}-${n}`);
+      const writes = to.map((tally) => ({ name: tally, count: 1000, visitors }));
+      return tallies.add({ sender, sequence: ++sequence, writes });
+    };
+    while (sequence < 4) await visitAll([celebrity]);
+    expect(onVisitorsLeftOut).not.toHaveBeenCalled();
+
+    const nodes = redis.nodes('master');
+    try {
+      for (const node of nodes) {
+        const used = Number(/used_memory:(\d+)/.exec(await node.info('memory'))[1]);
+        await node.config('SET', 'maxmemory', Math.round(used * 1.6));
+      }
+      await visitAll([celebrity, day, name]);
+    } finally {
+      await Promise.all(nodes.map((node) => node.config('SET', 'maxmemory', '256mb')));
+    }
+    expect(await tallies.read(name)).toEqual({ count: 1000, visitors: 0 });
+    expect(onVisitorsLeftOut.mock.calls).toEqual([[1]]);
+    expect((await tallies.read(celebrity)).visitors).toBeGreaterThan(4700);
+    expect((await tallies.read(day)).visitors).toBeGreaterThan(900);
+  });
+
   test('a shipment that one shard refused is completed by its repeat', async () => {
     const tallies = new Tallies(redis);
     const writes = Array.from({ length: 200 }, (_, id) => visit(undefined, 'fan', `${name} ${id}`));
