@@ -27,7 +27,9 @@ export class LocalFallback implements Limiter {
     if (!(verdict instanceof Promise)) return this.count(key, quota, verdict);
     // Not p-timeout, which captures a stack trace for each call: more work than the trip itself.
     return new Promise<Verdict | void>((settle) => {
-      const timer = setTimeout(settle, Math.min(this.options.patienceMs, leftMs));
+      // Timers run before sockets are read. If it is this process that was slow, the answer is in.
+      const giveUp = (): unknown => setImmediate(settle);
+      const timer = setTimeout(giveUp, Math.min(this.options.patienceMs, leftMs));
       void verdict.then(settle, () => settle()).finally(() => clearTimeout(timer));
     }).then((answer) => this.count(key, quota, answer ?? this.decideLocally(key, quota)));
   }

@@ -107,6 +107,15 @@ test('when Redis goes away, a process carries on from what it had admitted', asy
   expect(await burst(limiter, key, perHour(10), 20)).toBe(6);
 });
 
+test('a process that stood still does not take Redis for away', async () => {
+  const [shared, key] = [new SlidingWindowLimiter(redis), randomUUID()];
+  await shared.take(key, perHour(1));
+  const verdict = new LocalFallback(shared, { patienceMs: 100 }).take(key, perHour(1));
+  await new Promise(setImmediate); // The command has left.
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
+  expect(await verdict).toMatchObject({ allowed: false });
+});
+
 test('a caller with no time left is not made to wait for a silent Redis', async () => {
   const limiter = new LocalFallback(new SlidingWindowLimiter(redis), { patienceMs: 60_000 });
   for (const node of cluster.nodes) node.freeze();
