@@ -2,7 +2,7 @@ import { awaitWhole, changeCluster, crashNode, failOver } from '@doorbuster/clus
 import { findHeir, freezeNode, ownerOf } from '@doorbuster/cluster-ops';
 import type { ClusterAdmin, ClusterName, ClusterNode } from '@doorbuster/cluster-ops';
 import { numberSetting, productKey } from '@doorbuster/contracts';
-import { keySlot } from '@doorbuster/redis-patterns';
+import { keySlot, SLOT_COUNT } from '@doorbuster/redis-patterns';
 import type { Lab, Variant } from '../../lib/lab.js';
 import type { ValuesOf } from '../../lib/options.js';
 import type { LabContext } from '../../lib/runner/context.js';
@@ -20,6 +20,11 @@ type Options = ValuesOf<typeof options>;
 
 interface Fault extends Variant {
   cluster: ClusterName;
+  /**
+   * How many thirds of the slots on from the celebrity's. Each election has a shard of its own, because a replica
+   * stands only once in four node timeouts, and would add the rest of them to the next gap.
+   */
+  shard: number;
   cause(admin: ClusterAdmin, node: ClusterNode, options: Options): Promise<unknown>;
 }
 
@@ -27,15 +32,22 @@ const variants: Record<string, Fault> = {
   planned: {
     summary: 'A state primary hands over to its replica',
     cluster: 'state',
+    shard: 0,
     cause: failOver,
   },
-  crash: { summary: 'A state primary dies', cluster: 'state', cause: crashNode },
+  crash: { summary: 'A state primary dies', cluster: 'state', shard: 1, cause: crashNode },
   freeze: {
     summary: 'A state primary stands still, its connections open',
     cluster: 'state',
+    shard: 2,
     cause: (admin, node, { freeze }) => freezeNode(admin, node, freeze * 1000),
   },
-  cacheCrash: { summary: "The celebrity's cache node dies", cluster: 'cache', cause: crashNode },
+  cacheCrash: {
+    summary: "The celebrity's cache node dies",
+    cluster: 'cache',
+    shard: 0,
+    cause: crashNode,
+  },
 };
 
 const cluster = { section: 'The cluster' };
@@ -69,7 +81,8 @@ async function measure(
 ): Promise<Metrics> {
   const admin = context.rig.admins[fault.cluster];
   await awaitWhole(admin, context.signal);
-  const slot = keySlot(productKey(celebrity));
+  const slot =
+    (keySlot(productKey(celebrity)) + Math.round((fault.shard * SLOT_COUNT) / 3)) % SLOT_COUNT;
   const victim = ownerOf(await admin.topology(), slot)!;
   // Only the cache may lose a node that has no replica.
   if (fault.cluster === 'state') await findHeir(admin, victim);
