@@ -46,6 +46,27 @@ test('the commands of one turn leave together, and one that fails takes no other
   expect(await redis.get('{c}count')).toBe('200');
 });
 
+test('an idle client refreshes its map when a slot has moved, and not before', () =>
+  withCluster(cluster.controlUrls, async (admin) => {
+    const slot = keySlot('moving');
+    const [from, to] = await Promise.all(['moving', 'b'].map((key) => admin.describe(nodeOf(key))));
+    expect(from.id).not.toBe(to.id);
+    await new Promise((done) => redis.refreshSlotsCache(done));
+    const refreshed = jest.fn();
+    redis.on('refresh', refreshed);
+    const looks = jest.fn();
+    for (const node of redis.nodes('master')) {
+      const ask = node.cluster.bind(node);
+      jest.spyOn(node, 'cluster').mockImplementation((...args) => ask(...args).finally(looks));
+    }
+    await eventually(() => expect(looks.mock.calls.length).toBeGreaterThan(1));
+    expect(refreshed).not.toHaveBeenCalled();
+
+    await admin.node(to).cluster('SETSLOT', slot, 'IMPORTING', from.id);
+    for (const node of [to, from]) await admin.node(node).cluster('SETSLOT', slot, 'NODE', to.id);
+    await eventually(() => expect(redis.addressOf('moving')).toBe(to.address));
+  }));
+
 test('a refresh spares a command that waits at a node with no slot yet', () =>
   withCluster(cluster.controlUrls, async (admin) => {
     const patient = connectCluster(cluster.urls, {

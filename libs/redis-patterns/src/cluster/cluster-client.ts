@@ -13,6 +13,7 @@
  */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Cluster, Command, type ClusterNode, type Redis, type RedisOptions } from 'ioredis';
+import { addressOf, followSlots } from './follow-slots.js';
 import { keySlot } from './key-slot.js';
 
 const PROBE_INTERVAL_MS = 100;
@@ -27,9 +28,6 @@ export class NodeAwayError extends Error {
   }
 }
 
-const addressOf = ({ options }: { options: RedisOptions }): string =>
-  `${options.host}:${options.port}`;
-
 export class ClusterClient extends Cluster {
   private readonly connections = new Map<string, Redis>();
   private readonly away = new Set<string>();
@@ -41,6 +39,7 @@ export class ClusterClient extends Cluster {
       if (this.connections.get(addressOf(node)) === node) this.connections.delete(addressOf(node));
     });
     this.spareBusyNodes();
+    if (!options.slotsRefreshInterval) void followSlots(this, this.away);
   }
 
   /** `host:port` of the primary that holds the key, as far as this client knows. */

@@ -23,7 +23,6 @@ export function connectCluster(
     {
       retryDelayOnFailover: 0,
       retryDelayOnClusterDown: 0,
-      slotsRefreshInterval: 1000,
       slotsRefreshTimeout: 500,
       commandTimeoutIncludesOfflineQueue: true,
       clusterRetryStrategy: () => 200,

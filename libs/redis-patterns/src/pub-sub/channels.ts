@@ -31,6 +31,8 @@ export class Channels {
     this.redis = connectCluster(urls, {
       shardedSubscribers: true,
       shardedSubscriberHealthCheckInterval: 1000,
+      // Only a whole refresh brings back a subscription that a slot move has ended.
+      slotsRefreshInterval: 1000,
     });
     this.redis.on('smessage', (channel: string, message: string) => {
       for (const listener of this.open.get(channel)?.listeners ?? []) listener(message);

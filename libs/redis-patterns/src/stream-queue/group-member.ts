@@ -22,11 +22,8 @@ export class GroupMember {
     private readonly group: string,
   ) {
     const patience = { commandTimeout: BLOCK_MS + 1000, socketTimeout: BLOCK_MS + 1500 };
-    this.reader = redis.duplicate([], {
-      // It follows one key, and looks for that key's node when a read fails.
-      slotsRefreshInterval: 0,
-      redisOptions: patience,
-    });
+    // It follows one key, and looks for that key's node only when a read fails.
+    this.reader = redis.duplicate([], { redisOptions: patience });
     this.reader.on('error', () => undefined);
   }
 
