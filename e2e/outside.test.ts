@@ -150,3 +150,32 @@ test('labs refuse servers that are not the stack’s own', async () => {
   expect(stderr).toContain("is not this stack's own");
   expect(exitCode).toBe(1);
 });
+
+test('the control room refuses to harm them too, and still audits', async () => {
+  const room = new HttpClient(httpUrl(environments.control.PORT)).as(adminToken);
+  const address = `localhost:${cluster.nodes[0].port}`;
+  const url = httpUrl(environments.catalog.PORT);
+  for (const action of [
+    { type: 'set-scene', cap: 100 },
+    { type: 'start-crowd', product: 1, share: 0.5, rate: 10, seconds: 5 },
+    { type: 'cap', perSecond: 100 },
+    ...['crash', 'freeze', 'fail-over'].map((fault) => ({
+      type: 'node',
+      cluster: 'state',
+      address,
+      fault,
+    })),
+    ...['crash', 'freeze'].map((fault) => ({ type: 'service', url, fault })),
+    { type: 'isolate', key: 'product:1' },
+    { type: 'move-slots', cluster: 'state', first: 16_000, last: 16_001, to: address },
+    { type: 'rebalance', cluster: 'cache', by: 'load' },
+  ]) {
+    const { status, body } = await room.post('/api/room/actions', action);
+    expect([action, status, body.detail]).toEqual([
+      action,
+      409,
+      expect.stringContaining("not this stack's own"),
+    ]);
+  }
+  expect((await room.post('/api/room/actions', { type: 'audit' })).status).toBe(200);
+});

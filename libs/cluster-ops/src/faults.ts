@@ -23,6 +23,7 @@ export async function freezeNode(admin: ClusterAdmin, node: Address, ms: number)
   if (!(ms > 0 && ms <= MAX_FREEZE_MS)) {
     throw new RangeError(`A freeze lasts from 1 to ${MAX_FREEZE_MS} ms, not ${ms}`);
   }
+  await refuseForeignNode(admin, node);
   const redis = admin.connect(node, { commandTimeout: ms + 5000 });
   try {
     await redis.call('DEBUG', 'SLEEP', ms / 1000);

@@ -1,7 +1,7 @@
 import { startCluster } from '@doorbuster/testing';
-import { capNodes, crashNode, refuseForeignNode, withCluster } from './index.js';
+import { capNodes, crashNode, freezeNode, refuseForeignNode, withCluster } from './index.js';
 
-test('a node without the mark is neither capped nor crashed', async () => {
+test('a node without the mark is not capped, crashed or frozen', async () => {
   const cluster = await startCluster({ primaries: 1 });
   const [node] = cluster.nodes;
   await withCluster(cluster.controlUrls, async (admin) => {
@@ -10,6 +10,7 @@ test('a node without the mark is neither capped nor crashed', async () => {
 
     await expect(capNodes(admin, [node], 100)).rejects.toThrow("not this stack's own");
     await expect(crashNode(admin, node)).rejects.toThrow("not this stack's own");
+    await expect(freezeNode(admin, node, 10)).rejects.toThrow("not this stack's own");
     expect(await admin.node(node).ping()).toBe('PONG');
   }).finally(() => cluster.stop());
 });

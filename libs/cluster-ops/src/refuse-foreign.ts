@@ -18,7 +18,15 @@ export async function refuseForeignNode(admin: ClusterAdmin, node: Address): Pro
     });
   if (mark) return;
   throw new Error(
-    `Labs and faults harm Redis nodes, and ${node.host}:${node.port} is not this stack's own: ` +
+    `Labs, faults and crowds harm a shop, and ${node.host}:${node.port} is not this stack's own: ` +
       `it shows no ACL user ${MARK}. See docs/deploying.md`,
   );
+}
+
+/** The same for whole clusters. It asks the quickest node of each, so a frozen one delays nothing. */
+export async function refuseForeignClusters(admins: ClusterAdmin[]): Promise<void> {
+  for (const admin of admins) {
+    const quickest = (await admin.topology()).find(({ myself }) => myself)!;
+    await refuseForeignNode(admin, quickest);
+  }
 }

@@ -1,4 +1,4 @@
-import { refuseForeignNode } from '@doorbuster/cluster-ops';
+import { refuseForeignClusters } from '@doorbuster/cluster-ops';
 import { spokenName, type LabResult, type VariantResult } from '@doorbuster/contracts';
 import { execa } from 'execa';
 import { verdictOf } from '../checks.js';
@@ -20,10 +20,7 @@ export async function runLab(
   rig: Rig,
   watcher: Watcher,
 ): Promise<LabResult> {
-  for (const admin of Object.values(rig.admins)) {
-    const quickest = (await admin.topology()).find(({ myself }) => myself)!;
-    await refuseForeignNode(admin, quickest);
-  }
+  await refuseForeignClusters(Object.values(rig.admins));
   const startedAt = new Date();
   const settings = await rig.platform.settings();
   let step = 'Setting the stage';

@@ -1,4 +1,5 @@
 import { audit } from '@doorbuster/audit';
+import { refuseForeignClusters } from '@doorbuster/cluster-ops';
 import { parseSetting, refuse, settings, spokenName } from '@doorbuster/contracts';
 import type { ActionOutcome, RoomAction, SettingName } from '@doorbuster/contracts';
 import { readRemedies } from '@doorbuster/redis-patterns';
@@ -12,6 +13,11 @@ import { Crowd } from './crowd.js';
 import { Faults } from './faults.js';
 import { ShardCap } from './shard-cap.js';
 import { SlotMoves } from './slot-moves.js';
+
+/** What may be done to any shop. Every other action, a new one too, needs the stack's own servers. */
+const isHarmless = (action: RoomAction): boolean =>
+  ['audit', 'switch', 'stop-crowd', 'reset'].includes(action.type) ||
+  (action.type === 'cap' && action.perSecond === null);
 
 /** Does what an admin asks in the control room, and leaves a mark on the charts. */
 @Injectable()
@@ -32,6 +38,7 @@ export class Actions {
       throw new RefusedError(refuse('conflict', detail));
     }
     try {
+      if (!isHarmless(action)) await refuseForeignClusters(Object.values(this.rig.admins));
       const outcome = await this.dispatch(action);
       return typeof outcome === 'string' ? { message: outcome } : outcome;
     } catch (error) {
