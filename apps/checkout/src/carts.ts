@@ -1,8 +1,14 @@
-import { MAX_LINES, noSuchProduct, refuse, type Cart, type Refusal } from '@doorbuster/contracts';
+import {
+  cartKey,
+  MAX_LINES,
+  noSuchProduct,
+  refuse,
+  type Cart,
+  type Refusal,
+} from '@doorbuster/contracts';
 import { RevisedHash, type Revised } from '@doorbuster/redis-patterns';
 import { StateRedis } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
-import { cartKey } from './keys.js';
 import { Terms } from './terms.js';
 
 const CART_LIFE_MS = 30 * 24 * 60 * 60_000;

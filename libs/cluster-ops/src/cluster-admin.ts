@@ -74,9 +74,10 @@ export class ClusterAdmin {
     };
   }
 
-  /** The cluster as one node sees it. */
+  /** The cluster as one node sees it, in order of address. */
   async viewFrom(node: Address): Promise<ClusterNode[]> {
-    return parseClusterNodes((await this.node(node).cluster('NODES')) as string, node.host);
+    const nodes = parseClusterNodes(String(await this.node(node).cluster('NODES')), node.host);
+    return nodes.sort((a, b) => a.address.localeCompare(b.address, 'en', { numeric: true }));
   }
 
   /** A node's own account of itself, which gossip may not have spread yet. */

@@ -13,5 +13,6 @@ export * from './ranking.js';
 export * from './rpc.js';
 export * from './setting-kinds.js';
 export * from './settings.js';
+export * from './state-keys.js';
 export * from './storefront.js';
 export * from './wording/index.js';

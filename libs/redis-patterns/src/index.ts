@@ -2,6 +2,7 @@ export * from './cache-aside/cache-aside.js';
 export { MISSING, type Versioned } from './cache-aside/entry.js';
 export * from './cache-aside/single-flight.js';
 export * from './cluster/cluster-client.js';
+export * from './cluster/cluster-nodes.js';
 export * from './cluster/connect-cluster.js';
 export * from './cluster/key-slot.js';
 export * from './cluster/spread-tags.js';

@@ -9,7 +9,9 @@
  */
 import { randomUUID } from 'node:crypto';
 import { addressOf } from '@doorbuster/cluster-ops';
+import { browseLimitKey, cartKey, checkoutLockKey, loadClient } from '@doorbuster/contracts';
 import type { Account, Cart, OrderPage } from '@doorbuster/contracts';
+import { sessionIndexKey } from '@doorbuster/redis-patterns';
 import type { LabContext } from '../../lib/runner/context.js';
 import type { ShopRequest } from '../../lib/runner/shop.js';
 import type { Metrics } from './verdict.js';
@@ -93,13 +95,13 @@ async function newShopper(context: LabContext): Promise<Shopper> {
     const token = (await call<{ tokens: string[] }>(context, '/api/admin/shoppers', one))
       .tokens[0]!;
     const { id } = await call<Account>(context, '/api/auth/me', { token });
-    const lockKey = `lock:checkout:${id}`;
-    const cartNode = state.addressOf(`cart:${id}`)!;
+    const lockKey = checkoutLockKey(id);
+    const cartNode = state.addressOf(cartKey(id))!;
     const isElsewhere = (key: string): boolean => state.addressOf(key) !== cartNode;
     const client = Array.from({ length: CANDIDATES }, () => randomUUID()).find((name) =>
-      isElsewhere(`limit:fixed:load:${name}`),
+      isElsewhere(browseLimitKey('fixed', loadClient(name))),
     );
-    if (client && isElsewhere(lockKey) && isElsewhere(`sessions:{${id}}`)) {
+    if (client && isElsewhere(lockKey) && isElsewhere(sessionIndexKey(id))) {
       return { token, client, lockKey, cartNode };
     }
   }

@@ -3,6 +3,7 @@
  * To save waiting, the request that opens the minute is made to look nearly a minute old.
  */
 import { randomUUID } from 'node:crypto';
+import { browseLimitKey, loadClient } from '@doorbuster/contracts';
 import type { ClusterClient } from '@doorbuster/redis-patterns';
 import type { LabContext } from '../../lib/runner/context.js';
 import type { Metrics } from './verdict.js';
@@ -35,7 +36,7 @@ export async function burstAtTheEdge(
   for (let leadMs = 1000; leadMs < WINDOW_MS / 2; leadMs *= 2) {
     context.progress('a burst on each side of the edge');
     const client = randomUUID();
-    const key = `limit:${window}:load:${client}`;
+    const key = browseLimitKey(window, loadClient(client));
     context.defer(() => state.del(key));
 
     const openedAt = performance.now();

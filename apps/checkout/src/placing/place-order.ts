@@ -3,6 +3,7 @@
  * final. Even a refusal goes on to Postgres, which answers a known idempotency key in its place.
  */
 import {
+  checkoutLockKey,
   isRefusal,
   refuse,
   type Line,
@@ -15,7 +16,6 @@ import { isBug, Log, StateRedis, type Deadline } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import { Counter, Registry } from 'prom-client';
 import { Carts } from '../carts.js';
-import { checkoutLockKey } from '../keys.js';
 import { Terms } from '../terms.js';
 import { Backlog } from './backlog.js';
 import { CART_BOUGHT, type Attempt } from './decide.js';

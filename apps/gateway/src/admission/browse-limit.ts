@@ -5,7 +5,7 @@ import {
   type Limiter,
   type Verdict,
 } from '@doorbuster/redis-patterns';
-import { refuse, type Refusal } from '@doorbuster/contracts';
+import { browseLimitKey, refuse, type Refusal } from '@doorbuster/contracts';
 import { LiveSettings, StateRedis, type WholeReply } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import { Counter, Registry } from 'prom-client';
@@ -45,7 +45,7 @@ export class BrowseLimit {
   take(client: string, leftMs: number): Verdict | Promise<Verdict> {
     const { browseLimit, browseWindow } = this.settings.current;
     const quota = { limit: browseLimit, windowMs: WINDOW_SECONDS * 1000 };
-    return this.limiter.take(`limit:${browseWindow}:${client}`, quota, leftMs);
+    return this.limiter.take(browseLimitKey(browseWindow, client), quota, leftMs);
   }
 
   /** Tells the client where it stands, in the headers of the IETF's RateLimit draft. */

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from 'node:http';
-import { refuse, type Account, type Refusal } from '@doorbuster/contracts';
+import { loadClient, refuse, type Account, type Refusal } from '@doorbuster/contracts';
 import { Config, secretCheck } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import ipaddr from 'ipaddr.js';
@@ -19,7 +19,7 @@ export class ClientName {
     const name = request.headers['x-load-client'];
     // Without the key the header is anybody's claim, and is ignored.
     if (typeof name === 'string' && this.isLoadKey(request.headers['x-load-key'])) {
-      if (name.length <= MAX_NAME_LENGTH) return `load:${encodeURIComponent(name)}`;
+      if (name.length <= MAX_NAME_LENGTH) return loadClient(name);
       return refuse('invalid-request', `X-Load-Client is over ${MAX_NAME_LENGTH} characters`);
     }
     return account ? `account:${account.id}` : `address:${networkOf(request.ip)}`;

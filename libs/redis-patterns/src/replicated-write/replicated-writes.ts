@@ -14,6 +14,7 @@
  */
 import { Redis, ReplyError } from 'ioredis';
 import type { ClusterClient } from '../cluster/cluster-client.js';
+import { parseClusterNodes, replicasOf } from '../cluster/cluster-nodes.js';
 
 const WAIT_MS = 600;
 const MAX_REDIRECTS = 5;
@@ -70,18 +71,10 @@ export class ReplicatedWrites {
 }
 
 async function waitForReplicas(primary: Redis): Promise<void> {
-  // A line of CLUSTER NODES begins: id address flags primary-id
-  const lines = String(await primary.cluster('NODES'))
-    .trim()
-    .split('\n');
-  const nodes = lines.map((line) => {
-    const [id, , flags = '', primaryId] = line.split(' ');
-    return { id, flags: flags.split(','), primaryId };
-  });
-  const self = nodes.find(({ flags }) => flags.includes('myself'));
-  const replicas = nodes.filter(
-    (node) => node.primaryId === self?.id && !node.flags.includes('fail'),
-  );
+  const nodes = parseClusterNodes(String(await primary.cluster('NODES')), primary.options.host!);
+  const self = nodes.find(({ myself }) => myself)!;
+  // One that is merely suspected may be alive, and the next heir.
+  const replicas = replicasOf(nodes, self).filter(({ givenUp }) => !givenUp);
   if (replicas.length > 0 && (await primary.wait(replicas.length, WAIT_MS)) < replicas.length) {
     throw new Error('A replica has not confirmed the write');
   }

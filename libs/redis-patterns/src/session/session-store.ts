@@ -29,7 +29,7 @@ export interface SessionPolicy {
   maxPerOwner: number;
 }
 
-const indexKey = (owner: number | string): string => `sessions:{${owner}}`;
+export const sessionIndexKey = (owner: number | string): string => `sessions:{${owner}}`;
 
 function sessionKey(token: string): string | undefined {
   const owner = TOKEN.exec(token)?.[1];
@@ -52,7 +52,7 @@ export class SessionStore<Data> {
     const token = `${owner}.${randomBytes(32).toString('base64url')}`;
     const surplus = await openSession(
       this.redis,
-      [sessionKey(token)!, indexKey(owner)],
+      [sessionKey(token)!, sessionIndexKey(owner)],
       [JSON.stringify(data), idleMs, lifeMs, maxPerOwner],
     );
     await this.endKeys(owner, surplus);
@@ -77,7 +77,7 @@ export class SessionStore<Data> {
   }
 
   async endAll(owner: number): Promise<void> {
-    await this.endKeys(owner, await this.redis.zrange(indexKey(owner), '0', '-1'));
+    await this.endKeys(owner, await this.redis.zrange(sessionIndexKey(owner), '0', '-1'));
   }
 
   disconnect(): void {
@@ -90,7 +90,7 @@ export class SessionStore<Data> {
     await Promise.all(
       keys.map((key) => this.replicated.write(key, (primary) => endSession(primary, [key]))),
     );
-    await this.redis.zrem(indexKey(owner), keys);
+    await this.redis.zrem(sessionIndexKey(owner), keys);
   }
 
   private parse(stored: string | null): Data | null {
