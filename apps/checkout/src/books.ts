@@ -9,7 +9,14 @@ import {
   type StockLevel,
 } from '@doorbuster/contracts';
 import { StreamQueue } from '@doorbuster/redis-patterns';
-import { Database, Log, Outbox, StateRedis, type Queryable } from '@doorbuster/service-kit';
+import {
+  Database,
+  Log,
+  Outbox,
+  StateRedis,
+  type Queryable,
+  type Traces,
+} from '@doorbuster/service-kit';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 
 const RETRY_MS = 1000;
@@ -20,6 +27,8 @@ export interface News {
   settled?: SettledOrder[];
   stock?: StockLevel[];
   sales?: SalesTotal[];
+  /** By order id, for the orders that are being traced. */
+  traces?: Traces;
 }
 
 /** Every change to stock and orders goes through here, and commits together with its news. */
@@ -36,10 +45,22 @@ export class Books implements OnApplicationBootstrap, OnModuleDestroy {
     const orderStream = new StreamQueue(redis, orderEvents);
     const stockStream = new StreamQueue(redis, stockEvents);
     const salesStream = new StreamQueue(redis, salesEvents);
-    const deliver = ({ reservedOrderIds = [], settled, stock, sales }: News): Promise<unknown> =>
+    const deliver = ({
+      reservedOrderIds = [],
+      settled,
+      stock,
+      sales,
+      traces,
+    }: News): Promise<unknown> =>
       Promise.all([
-        work.add(reservedOrderIds.map((orderId) => ({ orderId }))),
-        orderStream.add(asMessages(settled)),
+        work.add(reservedOrderIds.map((orderId) => ({ orderId, traceparent: traces?.[orderId] }))),
+        orderStream.add(
+          asMessages(
+            traces
+              ? settled?.map((order) => ({ ...order, traceparent: traces[order.id] }))
+              : settled,
+          ),
+        ),
         stockStream.add(asMessages(stock)),
         salesStream.add(asMessages(sales)),
       ]);

@@ -21,6 +21,7 @@ const setStock = defineStatement<StockLevel>(
 @Injectable()
 export class StockRoom {
   private readonly rows = new Batcher<number, StockLevel | undefined>({
+    name: 'read stock',
     maxWeight: 1000,
     run: async (productIds) => {
       const rows = await findStock(this.database, productIds);

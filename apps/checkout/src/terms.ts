@@ -10,6 +10,7 @@ export type TermsById = ReadonlyMap<number, ProductTerms>;
 @Injectable()
 export class Terms {
   private readonly batcher = new Batcher<number[], TermsById>({
+    name: 'get prices',
     maxWeight: 5000,
     weigh: (productIds) => productIds.length,
     run: async (lists) => {

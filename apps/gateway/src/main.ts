@@ -1,4 +1,4 @@
-import { readEnvironment, servePage, startService } from '@doorbuster/service-kit';
+import { readEnvironment, servePage, startService, traceRequests } from '@doorbuster/service-kit';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { z } from 'zod';
 import { Admission } from './admission/admission.js';
@@ -17,6 +17,7 @@ await startService({
   configure: (app) => {
     guardApiRoutes(app);
     app.get(ExpressLane).open(app.getHttpServer());
+    traceRequests(app);
     serveOpenApi(app);
     servePage(app, new URL('../../storefront/dist', import.meta.url));
   },

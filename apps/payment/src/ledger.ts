@@ -32,6 +32,7 @@ const findCharges = defineStatement<Recorded>(
 @Injectable()
 export class Ledger {
   private readonly batcher = new Batcher<LedgerEntry, Recorded>({
+    name: 'record charges',
     maxWeight: 1000,
     run: (entries) => this.recordAll(entries),
   });

@@ -9,6 +9,8 @@ import { orderId, totalCents } from './checkout.js';
 import { productId } from './fields.js';
 
 const count = z.int().min(0);
+/** The W3C trace context of an order that is being traced. */
+const traceparent = z.string().optional();
 
 /** An order starts as `reserved` and changes once, so it has one event, which its id names. */
 export const settledOrder = z.object({
@@ -16,6 +18,7 @@ export const settledOrder = z.object({
   accountId,
   status: z.enum(['confirmed', 'declined']),
   totalCents,
+  traceparent,
 });
 export type SettledOrder = z.infer<typeof settledOrder>;
 
@@ -33,13 +36,13 @@ export const stockLevel = z.object({ productId, available: count, version: count
 export type StockLevel = z.infer<typeof stockLevel>;
 
 /** Orders that wait for their charge. The order itself stays in Postgres. */
-export const orderQueue: Topic<{ orderId: number }> = {
+export const orderQueue: Topic<{ orderId: number; traceparent?: string }> = {
   name: 'orders',
   partitions: 6,
   groups: ['checkout-worker'],
   maxLength: 200_000,
   whenFull: 'refuse',
-  schema: z.object({ orderId }),
+  schema: z.object({ orderId, traceparent }),
 };
 
 /** A message is a list of events from one commit. With `maxLength` this bounds a Stream's memory. */

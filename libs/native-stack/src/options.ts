@@ -13,6 +13,9 @@ export const OPTION_NAMES = [
   'PRODUCT_COUNT',
   'POSTGRES_POOL_SIZE',
   'TRUSTED_PROXIES',
+  'OTEL_EXPORTER_OTLP_ENDPOINT',
+  'OTEL_TRACES_SAMPLER',
+  'OTEL_TRACES_SAMPLER_ARG',
 ] as const;
 
 export type Options = Partial<Record<(typeof OPTION_NAMES)[number], string>>;

@@ -9,7 +9,7 @@ function doubler(options = {}) {
     if (items.includes(13)) throw new Error('Unlucky');
     return items.map((item) => item * 2);
   };
-  return { batches, batcher: new Batcher({ run, maxWeight: 100, ...options }) };
+  return { batches, batcher: new Batcher({ name: 'test', run, maxWeight: 100, ...options }) };
 }
 
 test('a lone item starts at once, and those that come meanwhile share the next batch', async () => {

@@ -3,9 +3,14 @@
  * a time, and the items that arrive meanwhile are the next. So a lone item waits for no timer, and
  * batches grow by themselves with the load.
  */
+import { currentTraceparent, inSpanOfEach, type Traceparent } from './tracing/spans.js';
+import { tracer } from './tracing/tracer.js';
+
 const BATCHES_WAITING = 20;
 
 export interface BatcherOptions<Item, Result> {
+  /** What a batch does, as traces show it. */
+  name: string;
   /** Gives one result for each item, in order. If it throws, every item of the batch fails. */
   run(items: Item[]): Promise<Result[]>;
   /** The most that a batch may weigh, unless it is a single item. */
@@ -17,6 +22,7 @@ export interface BatcherOptions<Item, Result> {
 interface Waiter<Item, Result> {
   item: Item;
   weight: number;
+  traceparent: Traceparent;
   resolve(result: Result): void;
   reject(error: unknown): void;
 }
@@ -36,7 +42,7 @@ export class Batcher<Item, Result> {
       }
       const weight = this.options.weigh?.(item) ?? 1;
       this.waitingWeight += weight;
-      this.waiters.push({ item, weight, resolve, reject });
+      this.waiters.push({ item, weight, traceparent: currentTraceparent(), resolve, reject });
       if (this.running) return;
       this.running = true;
       setImmediate(() => void this.runUntilEmpty());
@@ -47,13 +53,22 @@ export class Batcher<Item, Result> {
     while (this.waiters.length > 0) {
       const batch = this.nextBatch();
       try {
-        const results = await this.options.run(batch.map(({ item }) => item));
+        const results = await (tracer ? this.runTraced(batch) : this.run(batch));
         batch.forEach((waiter, index) => waiter.resolve(results[index]!));
       } catch (error) {
         for (const waiter of batch) waiter.reject(error);
       }
     }
     this.running = false;
+  }
+
+  private run(batch: Waiter<Item, Result>[]): Promise<Result[]> {
+    return this.options.run(batch.map(({ item }) => item));
+  }
+
+  private runTraced(batch: Waiter<Item, Result>[]): Promise<Result[]> {
+    const parents = batch.map(({ traceparent }) => traceparent);
+    return inSpanOfEach({ name: this.options.name }, parents, () => this.run(batch));
   }
 
   private nextBatch(): Waiter<Item, Result>[] {

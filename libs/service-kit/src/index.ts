@@ -20,3 +20,5 @@ export * from './start-service.js';
 export * from './streams/consumes.js';
 export * from './streams/queue-stats.js';
 export * from './streams/streams-server.js';
+export * from './tracing/requests.js';
+export { tracesOfBatch, type Traces } from './tracing/spans.js';

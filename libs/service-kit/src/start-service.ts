@@ -16,6 +16,7 @@ import { Log } from './log.js';
 import { Membership } from './membership.js';
 import { withConnection } from './postgres/migrate.js';
 import { RpcSocket } from './rpc/wire.js';
+import { startTracing } from './tracing/tracer.js';
 
 const RETRY_MS = 200;
 const STOP_WITHIN_MS = 5000;
@@ -43,9 +44,10 @@ export async function startService(service: ServiceDefinition): Promise<void> {
   process.on('exit', () => inspector.close());
 
   const config = new Config(service.name);
-  const { HOST, PORT, RPC_PORT, POSTGRES_URL, LOG_LEVEL } = config.env;
+  const { HOST, PORT, RPC_PORT, POSTGRES_URL, LOG_LEVEL, OTEL_EXPORTER_OTLP_ENDPOINT } = config.env;
   log = new Log(service.name, LOG_LEVEL);
   if (service.answersRpc && !RPC_PORT) throw new Error('Wrong environment: RPC_PORT: is not set');
+  const flushSpans = OTEL_EXPORTER_OTLP_ENDPOINT && (await startTracing(service.name, log));
 
   await untilPostgresAnswers(log, () =>
     withConnection(POSTGRES_URL, async (client) => {
@@ -80,6 +82,7 @@ export async function startService(service: ServiceDefinition): Promise<void> {
     log.info('Stopping');
     const closed = Promise.all([membership.leave(), app.close()]);
     await pTimeout(closed, { milliseconds: STOP_WITHIN_MS });
+    if (flushSpans) await flushSpans();
     process.exit(0);
   };
   process.once('SIGTERM', () => void stop()).once('SIGINT', () => void stop());

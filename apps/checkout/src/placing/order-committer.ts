@@ -8,6 +8,7 @@ import {
   Batcher,
   defineStatement,
   LiveSettings,
+  tracesOfBatch,
   type Deadline,
   type Queryable,
 } from '@doorbuster/service-kit';
@@ -57,6 +58,7 @@ const insertOrders = defineStatement<{ id: number; accountId: number; idempotenc
 export class OrderCommitter {
   private readonly batchSizes: Histogram;
   private readonly batcher = new Batcher<Timed, Outcome>({
+    name: 'commit orders',
     maxWeight: MAX_BATCH_WEIGHT,
     weigh: ({ attempt: { offer, asked } }) =>
       ORDER_WEIGHT + ((isRefusal(offer) ? asked : offer.lines)?.length ?? 0),
@@ -116,7 +118,12 @@ export class OrderCommitter {
     await insertAndNumber(tx, fresh);
     const stock = await moveStock(tx, taken);
     this.backlog.grow(fresh.length);
-    return { result: outcomes, news: { reservedOrderIds: fresh.map(({ id }) => id), stock } };
+    const reservedOrderIds = fresh.map(({ id }) => id);
+    const traces = tracesOfBatch(
+      outcomes,
+      (outcome) => fresh.find((order) => order === outcome)?.id,
+    );
+    return { result: outcomes, news: { reservedOrderIds, stock, traces } };
   }
 }
 

@@ -1,5 +1,11 @@
 import type { Charge, SettledOrder, StockLevel } from '@doorbuster/contracts';
-import { Batcher, Database, defineStatement, type Queryable } from '@doorbuster/service-kit';
+import {
+  Batcher,
+  Database,
+  defineStatement,
+  tracesOfBatch,
+  type Queryable,
+} from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import { Counter, Registry } from 'prom-client';
 import { Books, type News } from '../books.js';
@@ -44,6 +50,7 @@ const sumUnits = defineStatement<{ productId: number; units: number }>(
 export class Settlement {
   private readonly counted: Counter<'status'>;
   private readonly lookUps = new Batcher<number, Due | undefined>({
+    name: 'look up amounts due',
     maxWeight: 1000,
     run: async (ids) => {
       const byId = new Map((await findDue(this.database, ids)).map((due) => [due.id, due]));
@@ -51,6 +58,7 @@ export class Settlement {
     },
   });
   private readonly verdicts = new Batcher<Verdict, void>({
+    name: 'settle orders',
     maxWeight: 10_000,
     weigh: ({ due }) => ORDER_WEIGHT + due.lineCount,
     run: async (verdicts) => {
@@ -98,7 +106,8 @@ async function write(
   const declined = settled.filter(({ status }) => status === 'declined').map(({ id }) => id);
   const sales = confirmed.length > 0 ? await addSales(tx, confirmed) : [];
   const stock = declined.length > 0 ? await returnStock(tx, declined) : [];
-  return { result: settled, news: { settled, sales, stock } };
+  const traces = tracesOfBatch(verdicts, ({ due }) => due.id);
+  return { result: settled, news: { settled, sales, stock, traces } };
 }
 
 async function returnStock(tx: Queryable, orderIds: number[]): Promise<StockLevel[]> {

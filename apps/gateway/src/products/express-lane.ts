@@ -12,6 +12,7 @@ import type { Verdict } from '@doorbuster/redis-patterns';
 import {
   Deadline,
   Log,
+  nameRequestSpan,
   problemReply,
   refusalOfFault,
   type WholeReply,
@@ -23,7 +24,8 @@ import { ClientName } from '../admission/client-name.js';
 import { RequestMetrics } from '../request-metrics.js';
 import { ProductReplies } from './product-replies.js';
 
-const ROUTE = 'GET /api/products/:id';
+const PATTERN = '/api/products/:id';
+const ROUTE = `GET ${PATTERN}`;
 const PLAIN_PATH = /^\/api\/products\/([1-9]\d{0,8})$/;
 
 @Injectable()
@@ -54,6 +56,7 @@ export class ExpressLane {
     const client = this.clientName.of({ headers, ip: socket.remoteAddress });
     if (isRefusal(client)) return false;
 
+    nameRequestSpan(method, PATTERN);
     const startedAt = performance.now();
     const deadline = new Deadline(DEADLINE_MS);
     const proceed = (verdict: Verdict): void => {

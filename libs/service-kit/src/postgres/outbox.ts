@@ -13,11 +13,15 @@
  * Not guaranteed: order, or only once. Receivers must be idempotent.
  * When the receiver is away: rows wait, and are tried again every `retryMs`.
  */
+import { SpanKind } from '@opentelemetry/api';
 import type { Log } from '../log.js';
 import { repeat, type Repeating } from '../repeat.js';
+import { inSpanOfEach, tracesOfBatch, type Traces } from '../tracing/spans.js';
+import { tracer } from '../tracing/tracer.js';
 import type { Database, Queryable } from './database.js';
 
 const ROWS_A_ROUND = 200;
+const DELIVERY = { name: 'outbox delivery', kind: SpanKind.PRODUCER };
 
 export interface OutboxRow<Message> {
   id: string;
@@ -29,6 +33,7 @@ export interface OutboxOptions<Message> {
   log: Log;
   /** How long a delivery may take before the message is due again. */
   retryMs: number;
+  /** If the message has `traces`, they come as those of this delivery, to be passed on. */
   deliver(message: Message): Promise<unknown>;
 }
 
@@ -54,7 +59,7 @@ export class Outbox<Message> {
     const delivered: string[] = [];
     await Promise.all(
       rows.map(({ id, message }) =>
-        this.options.deliver(message).then(
+        this.deliver(message).then(
           () => delivered.push(id),
           (error: unknown) => log.trouble('An outbox message was not delivered', error),
         ),
@@ -83,6 +88,16 @@ export class Outbox<Message> {
 
   async stop(): Promise<void> {
     await this.relay?.stop();
+  }
+
+  private deliver(message: Message): Promise<unknown> {
+    const { traces } = message as { traces?: Traces };
+    if (!tracer || !traces) return this.options.deliver(message);
+    const subjects = Object.keys(traces);
+    return inSpanOfEach(DELIVERY, Object.values(traces), (spans) => {
+      spans.forEach((span, index) => span?.setAttribute('doorbuster.subject', subjects[index]!));
+      return this.options.deliver({ ...message, traces: tracesOfBatch(subjects, String) });
+    });
   }
 
   // Claiming moves a row's due time on. No lock is held while it is delivered, so a replica that

@@ -1,4 +1,6 @@
+import { SpanKind } from '@opentelemetry/api';
 import pg from 'pg';
+import { currentTraceparent, inSpan } from '../tracing/spans.js';
 import type { Queryable } from './database.js';
 
 const types = new pg.TypeOverrides();
@@ -12,6 +14,11 @@ export function defineStatement<Row extends object>(
   name: string,
   text: string,
 ): (database: Queryable, ...values: unknown[]) => Promise<Row[]> {
-  return async (database, ...values) =>
+  const step = { name, kind: SpanKind.CLIENT, attributes: { 'db.system.name': 'postgresql' } };
+  const run = async (database: Queryable, values: unknown[]): Promise<Row[]> =>
     (await database.query<Row>({ name, text, values, types })).rows;
+  return (database, ...values) => {
+    const parent = currentTraceparent();
+    return parent ? inSpan(step, parent, () => run(database, values)) : run(database, values);
+  };
 }

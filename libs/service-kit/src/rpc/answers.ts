@@ -1,12 +1,15 @@
 import { describeIssues, type RpcMethod } from '@doorbuster/contracts';
 import { Injectable, UseGuards, type CanActivate, type ExecutionContext } from '@nestjs/common';
 import { MessagePattern } from '@nestjs/microservices';
+import { SpanKind } from '@opentelemetry/api';
 import { Observable } from 'rxjs';
 import { Config } from '../config.js';
 import { isBug } from '../errors.js';
 import { secretCheck } from '../secrets.js';
+import { inSpan } from '../tracing/spans.js';
+import { tracer } from '../tracing/tracer.js';
 import { Deadline } from './deadline.js';
-import { MAX_CALLS_A_BATCH, type Answer, type Batch } from './wire.js';
+import { MAX_CALLS_A_BATCH, rpcStep, type Answer, type Batch } from './wire.js';
 
 /** Services trust what a call says of who is asking, so only a holder of the token may call. */
 @Injectable()
@@ -40,12 +43,15 @@ export function Answers<Input, Reply>(method: RpcMethod<Input, Reply>) {
     descriptor: TypedPropertyDescriptor<Method>,
   ): void => {
     const handle = descriptor.value!;
+    const step = rpcStep(method.pattern, SpanKind.SERVER);
     function handleBatch(this: object, { calls }: Batch): Observable<Answer[]> {
-      return answerEach(calls, async ([input, leftMs]) => {
+      const answer = async ([input, leftMs]: Batch['calls'][number]): Promise<Reply> => {
         const { data, error } = method.input.safeParse(input);
         if (error) throw new TypeError(`Wrong input: ${describeIssues(error.issues)}`);
         return handle.call(this, data, new Deadline(leftMs));
-      });
+      };
+      if (!tracer) return answerEach(calls, answer);
+      return answerEach(calls, (call) => inSpan(step, call[2], () => answer(call)));
     }
     descriptor.value = handleBatch as unknown as Method;
     MessagePattern(method.pattern)(target, name, descriptor);

@@ -4,10 +4,13 @@
  */
 import type { RpcMethod } from '@doorbuster/contracts';
 import { Injectable } from '@nestjs/common';
+import { SpanKind } from '@opentelemetry/api';
 import { Config } from '../config.js';
 import { Membership } from '../membership.js';
+import { currentTraceparent, inSpan } from '../tracing/spans.js';
 import type { Deadline } from './deadline.js';
 import { RpcConnection } from './rpc-connection.js';
+import { rpcStep } from './wire.js';
 
 const WATCH_EVERY_MS = 100;
 
@@ -29,6 +32,19 @@ export class RpcClient {
     input: NoInfer<Input>,
     deadline: Deadline,
   ): Promise<Reply> {
+    const parent = currentTraceparent();
+    if (!parent) return this.send(method, input, deadline);
+    return inSpan(rpcStep(method.pattern, SpanKind.CLIENT), parent, () =>
+      this.send(method, input, deadline, currentTraceparent()),
+    );
+  }
+
+  private send<Input, Reply>(
+    method: RpcMethod<Input, Reply>,
+    input: Input,
+    deadline: Deadline,
+    traceparent?: string,
+  ): Promise<Reply> {
     const { service, pattern, repeatable } = method;
     return new Promise<Reply>((resolve, reject) => {
       const { leftMs } = deadline;
@@ -46,6 +62,7 @@ export class RpcClient {
           pattern,
           input,
           deadline,
+          traceparent,
           resolve: (reply) => {
             clearTimeout(timer);
             resolve(reply as Reply);

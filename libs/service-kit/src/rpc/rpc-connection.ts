@@ -15,6 +15,7 @@ export interface Call {
   pattern: string;
   input: unknown;
   deadline: Deadline;
+  traceparent?: string;
   resolve(reply: unknown): void;
   reject(error: Error): void;
   /** The replica is gone or silent. `maybeRan` is false if the call never left. */
@@ -98,7 +99,9 @@ export class RpcConnection {
     }
     const batch: Batch = {
       token: this.token,
-      calls: calls.map(({ input, deadline }) => [input, deadline.leftMs]),
+      calls: calls.map(({ input, deadline: { leftMs }, traceparent }) =>
+        traceparent ? [input, leftMs, traceparent] : [input, leftMs],
+      ),
     };
     const unanswered = new Set(calls);
     this.client.send<Answer[], Batch>(calls[0]!.pattern, batch).subscribe({

@@ -7,13 +7,20 @@
 import type { Socket } from 'node:net';
 import { rpc } from '@doorbuster/contracts';
 import { JsonSocket } from '@nestjs/microservices';
+import type { SpanKind } from '@opentelemetry/api';
 import { z } from 'zod';
+import type { Step } from '../tracing/spans.js';
 
 export const MAX_CALLS_A_BATCH = 64;
 
 export interface Batch {
   token: string;
-  calls: [input: unknown, leftMs: number][];
+  calls: [input: unknown, leftMs: number, traceparent?: string][];
+}
+
+/** How both ends of a call show in a trace. */
+export function rpcStep(pattern: string, kind: SpanKind): Step {
+  return { name: pattern, kind, attributes: { 'rpc.method': pattern } };
 }
 
 export type Failure = { message: string; bug: boolean };

@@ -3,16 +3,21 @@
  * has no Cluster support, loses what is sent while a service is down, and gives every message to
  * every replica. Here the replicas of a service are one consumer group, named after the service.
  */
-import { consumeTopic } from '@doorbuster/redis-patterns';
+import { consumeTopic, type Topic } from '@doorbuster/redis-patterns';
 import type { INestApplication } from '@nestjs/common';
 import { Server, type CustomTransportStrategy, type MessageHandler } from '@nestjs/microservices';
+import { SpanKind } from '@opentelemetry/api';
 import type { Cluster } from 'ioredis';
 import { isObservable, lastValueFrom } from 'rxjs';
 import { Config } from '../config.js';
 import { isBug } from '../errors.js';
 import { Log } from '../log.js';
 import { StateRedis } from '../redis.js';
+import { inSpanOfEach } from '../tracing/spans.js';
+import { tracer } from '../tracing/tracer.js';
 import { STREAMS, type StreamExtras } from './consumes.js';
+
+type Handle = (messages: unknown[]) => Promise<void>;
 
 /** Give it to `startService` as `configure`, in a service that imports `StateRedisModule`. */
 export function consumeStreams(app: INestApplication): void {
@@ -37,10 +42,11 @@ export class StreamsServer extends Server implements CustomTransportStrategy {
     for (const handler of this.messageHandlers.values()) {
       const { topic, batch } = handler.extras as Partial<StreamExtras>;
       if (!topic) continue;
+      const handle: Handle = (messages) => runToEnd(handler, batch ? messages : messages[0]);
       const consumer = consumeTopic(this.redis, topic, {
         group: this.group,
         batch,
-        handle: (messages) => runToEnd(handler, batch ? messages : messages[0]),
+        handle: tracer ? this.traced(topic, handle) : handle,
         onTrouble: (what, error) => this.log.trouble(what, error, isBug(error) ? 'error' : 'warn'),
       });
       this.consumers.push(consumer);
@@ -58,6 +64,21 @@ export class StreamsServer extends Server implements CustomTransportStrategy {
 
   unwrap<Client>(): Client {
     return this.redis as Client;
+  }
+
+  /** A message is one item or a list of them, and an item may have a `traceparent`. */
+  private traced({ name }: Topic, handle: Handle): Handle {
+    const attributes = {
+      'messaging.system': 'redis',
+      'messaging.destination.name': name,
+      'messaging.consumer.group.name': this.group,
+    };
+    const step = { name: `process ${name}`, kind: SpanKind.CONSUMER, attributes };
+    return (messages) => {
+      const items = messages.flat() as ({ traceparent?: string } | null)[];
+      const parents = items.map((item) => item?.traceparent);
+      return inSpanOfEach(step, parents, () => handle(messages));
+    };
   }
 }
 
