@@ -4,7 +4,7 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import ts from 'typescript-eslint';
 
 const shared = ['type:patterns', 'type:contracts', 'type:kit'];
-const tests = ['**/*.test.ts', 'e2e/**/*.ts'];
+const tests = ['**/*.test.ts', 'e2e/**/*.ts', 'workshop/**/*.ts'];
 
 /** Who may import whom. Nothing may import an app. */
 const boundaries = [

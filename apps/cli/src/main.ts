@@ -12,6 +12,7 @@ const COMMANDS: Record<string, string> = {
   dev: 'Run with debugger ports, and restart a service when its code changes',
   doctor: 'Say what is missing on this machine, and how to get it',
   lab: 'List the labs, or run one',
+  exercise: "List, start, check or solve the workshop's exercises",
   hotkeys: 'Show the most read keys, with their slots and nodes',
   audit: 'Check stock, orders and charges against each other',
   'dead-letters': 'List, replay or drop the Stream entries that were set aside',

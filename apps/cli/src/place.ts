@@ -14,10 +14,11 @@ const ON_THE_HOST: Record<string, string> = {
   dev: 'docker compose watch',
   doctor: 'docker compose ps',
   bench: './doorbuster bench in the checkout',
+  exercise: './doorbuster exercise in the checkout',
   chaos: './doorbuster chaos in the checkout',
 };
 
-const NEED_BUILD_TOOLS = ['bench', 'dev'];
+const NEED_BUILD_TOOLS = ['bench', 'dev', 'exercise'];
 
 export function refuseOutOfPlace(command: string): void {
   if (isBesideControl() && command in ON_THE_HOST) {

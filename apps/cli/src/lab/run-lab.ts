@@ -40,7 +40,7 @@ async function* eventsOf({ body }: Response): AsyncGenerator<LabEvent> {
   }
 }
 
-function shorter(path: string): string {
+export function shorter(path: string): string {
   const fromHere = relative('.', path);
   return fromHere.length < path.length ? fromHere : path;
 }

@@ -1,0 +1,22 @@
+// For `./doorbuster exercise check`: each check gets the attendee's copy in place of the library.
+import { join } from 'node:path';
+import root from '../jest.config.js';
+
+const { transform } = root.projects[0];
+
+export default {
+  maxWorkers: 1,
+  testTimeout: 60_000,
+  verbose: true,
+  projects: JSON.parse(process.env.EXERCISES).map(({ name, folder, copy }) => ({
+    displayName: name,
+    rootDir: folder,
+    testMatch: ['<rootDir>/check.ts'],
+    transform,
+    transformIgnorePatterns: ['/node_modules/(?!p-timeout/)'],
+    resolver: join(import.meta.dirname, '../libs/testing/jest-resolver.cjs'),
+    moduleNameMapper: { '^@doorbuster/redis-patterns$': join(copy, 'src/index.ts') },
+    // The home, and so the copy, may lie outside the repository.
+    modulePaths: [join(import.meta.dirname, '../node_modules')],
+  })),
+};
