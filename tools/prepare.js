@@ -76,7 +76,7 @@ export function readIfThere(path) {
 
 /** Two commands in a fresh clone must not install over each other. The link names its holder. */
 async function lock() {
-  for (let tries = 0; ; tries++, await sleep(200)) {
+  for (let told = false; ; await sleep(200)) {
     try {
       return fs.symlinkSync(String(process.pid), LOCK);
     } catch (error) {
@@ -84,11 +84,23 @@ async function lock() {
     }
     try {
       const holder = Number(fs.readlinkSync(LOCK));
-      if (holder === process.pid) return; // In a restarted container, pids repeat.
-      process.kill(holder, 0);
-      if (tries === 0) console.error(`Waiting for the set-up in process ${holder} (${LOCK})`);
+      if (!mayHoldLock(holder)) fs.unlinkSync(LOCK);
+      else if (!told) {
+        console.error(`Waiting for the set-up in process ${holder}. If it is none, delete ${LOCK}`);
+        told = true;
+      }
     } catch (error) {
-      if (error.code === 'ESRCH') fs.unlinkSync(LOCK);
+      if (error.code !== 'ENOENT') throw error;
     }
+  }
+}
+
+/** A lock outlives a set-up that was killed, and by now its pid may be anyone's, even ours. */
+function mayHoldLock(pid) {
+  try {
+    return pid !== process.pid && process.kill(pid, 0);
+  } catch (error) {
+    // The process is another user's, so it cannot have made a link that is ours.
+    return error.code === 'EPERM' && fs.lstatSync(LOCK).uid !== process.getuid();
   }
 }
