@@ -1,4 +1,4 @@
-import { typedNumber } from '@doorbuster/contracts';
+import { serviceOptions } from '@doorbuster/contracts';
 import {
   CacheRedisModule,
   migrate,
@@ -23,7 +23,7 @@ import { seedProducts } from './seed/seed-products.js';
 class CatalogModule {}
 
 const { PRODUCT_COUNT } = readEnvironment(
-  z.object({ PRODUCT_COUNT: typedNumber(0, 10_000_000).default(100_000) }),
+  z.object({ PRODUCT_COUNT: serviceOptions.PRODUCT_COUNT }),
 );
 
 await startService({

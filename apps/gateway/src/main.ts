@@ -1,3 +1,4 @@
+import { serviceOptions } from '@doorbuster/contracts';
 import { readEnvironment, servePage, startService, traceRequests } from '@doorbuster/service-kit';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { z } from 'zod';
@@ -7,8 +8,9 @@ import { serveOpenApi } from './openapi.js';
 import { ExpressLane } from './products/express-lane.js';
 import { RequestMetrics } from './request-metrics.js';
 
-/** Addresses or CIDR ranges, separated by commas. X-Forwarded-* counts from these alone. */
-const { TRUSTED_PROXIES } = readEnvironment(z.object({ TRUSTED_PROXIES: z.string().optional() }));
+const { TRUSTED_PROXIES } = readEnvironment(
+  z.object({ TRUSTED_PROXIES: serviceOptions.TRUSTED_PROXIES }),
+);
 
 await startService({
   name: 'gateway',

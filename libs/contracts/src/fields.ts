@@ -44,12 +44,19 @@ export const priceCents = wholeNumber(0, MAX_PRICE_CENTS);
 export const productIdParams = z.object({ id: typedNumber(1, MAX_PRODUCT_ID) });
 export type ProductIdParams = z.infer<typeof productIdParams>;
 
+/** The words of a list as people type it, with spaces, and with a comma too many. */
+export function splitAtCommas(list: string): string[] {
+  return list
+    .split(',')
+    .map((word) => word.trim())
+    .filter(Boolean);
+}
+
 /** Distinct ids in a query, where `id=1,2` and `id=1&id=2` are the same. */
 export function productIdList(max: number): z.ZodType<number[]> {
-  const split = (typed: string | string[] = ''): string[] => {
-    const words = [typed].flat().join().split(',');
-    return [...new Set(words.map((word) => word.trim()).filter(Boolean))];
-  };
+  const split = (typed: string | string[] = ''): string[] => [
+    ...new Set(splitAtCommas([typed].flat().join())),
+  ];
   const ids = z.array(typedNumber(1, MAX_PRODUCT_ID)).max(max, `must be at most ${max} products`);
   return z.preprocess(split, ids);
 }

@@ -7,6 +7,7 @@ export * from './fields.js';
 export * from './hot-keys.js';
 export * from './labs.js';
 export * from './notification.js';
+export * from './options.js';
 export * from './payment.js';
 export * from './problems.js';
 export * from './ranking.js';

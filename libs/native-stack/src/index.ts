@@ -1,5 +1,6 @@
 export * from './addresses.js';
 export * from './code-revision.js';
+export * from './env-file.js';
 export * from './home.js';
 export * from './json-file.js';
 export * from './launch.js';

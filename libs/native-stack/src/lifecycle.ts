@@ -22,7 +22,7 @@ export interface UpRequest {
 
 /** Starts what is missing, replaces what is out of date, and returns when the shop serves. */
 export async function up(home: Home, report: Report, request: UpRequest = {}): Promise<void> {
-  const options = readOptions(report);
+  const options = await readOptions(report);
   await home.change(report, async (secrets) =>
     apply(home, await nextPlan(home, report, options, request), secrets, report),
   );
@@ -33,11 +33,8 @@ export async function down(home: Home, report: Report): Promise<void> {
 }
 
 /** A fresh shop with the same addresses, secrets and scale. */
-export async function reset(
-  home: Home,
-  report: Report,
-  options = readOptions(report),
-): Promise<void> {
+export async function reset(home: Home, report: Report, given?: Options): Promise<void> {
+  const options = given ?? (await readOptions(report));
   await home.change(report, async (secrets) => {
     const remembered = home.isSupervised() ? home.plan.read()?.options : {};
     await stopEverything(home);

@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseEnvFile, type Assignment } from './env-file.js';
 import { WORK_FOLDER } from './paths.js';
 import { LOOPBACK } from './ports.js';
 import type { Report } from './programs/install.js';
@@ -20,62 +21,48 @@ export const OPTION_NAMES = [
 
 export type Options = Partial<Record<(typeof OPTION_NAMES)[number], string>>;
 
-interface Assignment {
-  name: string;
-  value: string;
-  /** For messages: `.env line 3`. */
-  source: string;
-}
-
-const ASSIGNMENT = /^(?:export\s+)?([a-z_]\w*)\s*=(.*)$/i;
-const QUOTED = /^(?:"([^"]*)"|'([^']*)'|“([^”]*)”)\s*(?:#.*)?$/;
-
-/** Reads a `.env` file from any editor. Node's own parser skips a bad line without a word. */
-export function parseEnvFile(bytes: Buffer): Assignment[] {
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
-  const lines = new TextDecoder(encoding).decode(bytes).split(/\r\n|\r|\n/);
-
-  return lines.flatMap((line, index) => {
-    if (/^\s*(#|$)/.test(line)) return [];
-    const source = `.env line ${index + 1}`;
-    const [, name, rest = ''] = ASSIGNMENT.exec(line.trim()) ?? [];
-    if (!name) throw new Error(`${source} is not of the form NAME=value`);
-
-    const quoted = /^["'“]/.test(rest.trim());
-    const value = quoted
-      ? QUOTED.exec(rest.trim())?.slice(1).join('')
-      : rest.replace(/\s#.*/, '').trim();
-    if (value === undefined) throw new Error(`${source} has a quote that does not close its value`);
-    return [{ name: name.toUpperCase(), value, source }];
-  });
-}
-
 /** The environment wins over `.env`. An empty value stands for the default. */
-export function readOptions(
+export async function readOptions(
   report: Report,
   environment = process.env,
   file = join(WORK_FOLDER, '.env'),
-): Options {
+): Promise<Options> {
   const fromEnvironment = OPTION_NAMES.flatMap((name) => {
     const value = environment[name]?.trim();
     return value === undefined ? [] : [{ name, value, source: 'the environment' }];
   });
-  const fromFile = existsSync(file) ? parseEnvFile(readFileSync(file)) : [];
+  const fromFile = existsSync(file) ? parseEnvFile(readFileSync(file), report) : [];
   const latest = new Map([...fromFile, ...fromEnvironment].map((given) => [given.name, given]));
 
   const options: Options = {};
-  for (const { name, value, source } of latest.values()) {
+  for (const given of latest.values()) {
+    const { name, value, source } = given;
     const known = OPTION_NAMES.find((option) => option === name);
-    if (known) options[known] = value;
-    else report(`${name} in ${source} means nothing to the native stack`);
-
-    if (known?.endsWith('_PORT') && !(/^\d*$/.test(value) && Number(value) <= 65_535)) {
-      throw new Error(`${name} in ${source} must be a port from 0 to 65535, not "${value}"`);
+    if (!known) {
+      report(`${name} in ${source} is none of the options: ${OPTION_NAMES.join(', ')}`);
+      continue;
     }
-    // No single other address: the stack's own processes reach these ports on loopback.
-    if (known === 'LISTEN_ADDRESS' && !['', LOOPBACK, '0.0.0.0'].includes(value)) {
-      throw new Error(`${name} in ${source} must be ${LOOPBACK} or 0.0.0.0, not "${value}"`);
-    }
+    const rule = brokenRule(given) ?? (fromFile.includes(given) && (await servicesRule(given)));
+    if (rule) throw new Error(`${name} in ${source} ${rule}, not ${JSON.stringify(value)}`);
+    options[known] = value;
   }
   return options;
+}
+
+function brokenRule({ name, value }: Assignment): string | undefined {
+  if (name.endsWith('_PORT') && !(/^\d*$/.test(value) && Number(value) <= 65_535)) {
+    return 'must be a port from 0 to 65535';
+  }
+  // No single other address: the stack's own processes reach these ports on loopback.
+  if (name === 'LISTEN_ADDRESS' && !['', LOOPBACK, '0.0.0.0'].includes(value)) {
+    return `must be ${LOOPBACK} or 0.0.0.0`;
+  }
+}
+
+/** The service would refuse the value too, but could not name its line. */
+async function servicesRule({ name, value }: Assignment): Promise<string | undefined> {
+  // Loaded late, to spare the commands that read no options.
+  const { serviceOptions } = await import('@doorbuster/contracts');
+  const schema = Object.entries(serviceOptions).find(([option]) => option === name)?.[1];
+  return schema?.safeParse(value || undefined).error?.issues[0]?.message;
 }

@@ -1,12 +1,11 @@
-import { describeIssues, typedNumber } from '@doorbuster/contracts';
+import { describeIssues, serviceOptions, splitAtCommas, typedNumber } from '@doorbuster/contracts';
 import { z } from 'zod';
 
 const required = z.string('is not set').trim();
 const secret = required.min(16, 'must be at least 16 characters');
 const port = typedNumber(1, 65_535);
-const redisUrls = required
-  .transform((list) => list.split(',').map((url) => url.trim()))
-  .pipe(z.array(z.url({ protocol: /^rediss?$/, error: 'must be a redis:// or rediss:// URL' })));
+const redisUrl = z.url({ protocol: /^rediss?$/, error: 'must be a redis:// or rediss:// URL' });
+const redisUrls = required.transform(splitAtCommas).pipe(z.array(redisUrl).min(1, 'is not set'));
 const postgresUrl = z.url({ protocol: /^postgres(ql)?$/, error: 'must be a postgres:// URL' });
 
 /** Kinds of variable, for services that have more of their own. */
@@ -21,18 +20,12 @@ const common = z.object({
   CACHE_URLS: redisUrls,
   STATE_URLS: redisUrls,
   POSTGRES_URL: postgresUrl,
-  POSTGRES_POOL_SIZE: typedNumber(1, 1000).default(10),
+  POSTGRES_POOL_SIZE: serviceOptions.POSTGRES_POOL_SIZE,
   ADMIN_TOKEN: secret,
   LOAD_KEY: secret,
   SERVICE_TOKEN: secret,
-  LOG_LEVEL: required
-    .toLowerCase()
-    .pipe(z.enum(['trace', 'debug', 'info', 'warn', 'error', 'fatal', 'silent']))
-    .default('info'),
-  /** Switches tracing on. */
-  OTEL_EXPORTER_OTLP_ENDPOINT: z
-    .url({ protocol: /^https?$/, error: 'must be an http:// or https:// URL' })
-    .optional(),
+  LOG_LEVEL: serviceOptions.LOG_LEVEL,
+  OTEL_EXPORTER_OTLP_ENDPOINT: serviceOptions.OTEL_EXPORTER_OTLP_ENDPOINT,
 });
 
 /** Reads environment variables. The error names each wrong one, but never its value. */

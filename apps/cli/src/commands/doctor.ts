@@ -11,11 +11,11 @@ const NEEDED_DISK_GB = 1;
 interface Check {
   name: string;
   optional?: boolean;
-  inspect(): string;
+  inspect(): string | Promise<string>;
 }
 
 export function define(command: Command): void {
-  command.action(() => {
+  command.action(async () => {
     const home = new Home();
     const checks: Check[] = [
       { name: 'node', inspect: () => process.versions.node },
@@ -24,15 +24,15 @@ export function define(command: Command): void {
       { name: 'home', inspect: () => inspectHome(home) },
       { name: 'shop', inspect: () => inspectShop(home) },
     ];
-    const rows = checks.map((check) => {
+    const rows = checks.map(async (check) => {
       try {
-        return ['ok', check.name, check.inspect()];
+        return ['ok', check.name, await check.inspect()];
       } catch (error) {
         if (!check.optional) process.exitCode = 1;
         return [check.optional ? 'optional' : 'PROBLEM', check.name, (error as Error).message];
       }
     });
-    printTable([], rows);
+    printTable([], await Promise.all(rows));
   });
 }
 
@@ -48,8 +48,8 @@ function programCheck(name: ProgramName): Check {
   };
 }
 
-function inspectOptions(): string {
-  const options = Object.entries(readOptions(report));
+async function inspectOptions(): Promise<string> {
+  const options = Object.entries(await readOptions(report));
   return options.map((option) => option.join('=')).join(' ') || 'all at their defaults';
 }
 
