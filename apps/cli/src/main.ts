@@ -21,6 +21,7 @@ const COMMANDS: Record<string, string> = {
   key: 'Show the slot and the nodes of a Redis key',
   cluster: 'Isolate a key; add, remove, rebalance or fail over Redis nodes, live',
   bench: 'Measure the shop against the usual way, side by side',
+  chaos: 'Cause faults under load, on a stack of its own, and check the promises',
   'prepare-postgres': 'Create the database and the roles on a Postgres of your own',
   'redis-cli': 'Open redis-cli on a cluster, signed in',
 };

@@ -1,19 +1,12 @@
 import { join } from 'node:path';
 import { benches, runBenches, type BenchResult } from '@doorbuster/bench';
-import { describeIssues, formatFigure, sameWord, typedNumber } from '@doorbuster/contracts';
+import { formatFigure, sameWord } from '@doorbuster/contracts';
 import { Home } from '@doorbuster/native-stack';
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
+import { wholeNumberOption } from '../number-option.js';
 import { printJson, printTable } from '../output.js';
 
 const UNITS = { perSecond: 'a second', perCpuSecond: 'a CPU second' };
-
-function upTo(max: number): (typed: string) => number {
-  return (typed) => {
-    const { data, error } = typedNumber(1, max).safeParse(typed);
-    if (error) throw new InvalidArgumentError(`It ${describeIssues(error.issues)}.`);
-    return data;
-  };
-}
 
 function benchNamed(typed: string): string {
   const known = Object.keys(benches);
@@ -25,8 +18,8 @@ function benchNamed(typed: string): string {
 export function define(command: Command): void {
   command
     .argument('[names...]', `${Object.keys(benches).join(', ')}; all of them if none is named`)
-    .option('--rounds <count>', 'measured rounds for each side', upTo(25), 3)
-    .option('--seconds <count>', 'length of a round', upTo(60), 5)
+    .option('--rounds <count>', 'measured rounds for each side', wholeNumberOption(1, 25), 3)
+    .option('--seconds <count>', 'length of a round', wholeNumberOption(1, 60), 5)
     .option('--json', 'print JSON')
     .action(async (typed: string[], options: { rounds: number; seconds: number; json?: true }) => {
       const stop = new AbortController();

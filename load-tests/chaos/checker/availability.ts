@@ -1,0 +1,78 @@
+/** Promise 7: quick answers, no process that dies of another's trouble, and products to read. */
+import { touches } from '../faults/schedule.js';
+import type { Fault, Op } from '../history.js';
+import { describe, endsProcess, holdsSlot, outcomeOf, spanOf } from './evidence.js';
+import type { Evidence, Finding } from './evidence.js';
+import { missingAfter } from './progress.js';
+
+const DEADLINE_MS = 2000;
+/** An exit's time comes from the supervisor's clock. */
+const CLOCK_SLACK_MS = 100;
+
+export function* shopKeepsAnswering(evidence: Evidence): Iterable<Finding> {
+  const { ops, exits, faults, storm } = evidence.history;
+  for (const op of ops) yield* judgeReply(evidence, op);
+
+  for (const { member, at } of exits) {
+    const caused = evidence
+      .faultsIn({ from: at, to: at + CLOCK_SLACK_MS }, CLOCK_SLACK_MS)
+      .some((fault) => endsProcess(fault) && fault.members.includes(member));
+    if (!caused) yield { at, detail: `${member} exited, and no fault had told it to` };
+  }
+
+  for (const { kind, target, trouble, from: at } of faults) {
+    if (trouble) yield { at, detail: `${kind} ${target} did not end well: ${trouble}` };
+  }
+  for (const what of missingAfter(ops, storm.to)) {
+    yield { at: storm.to, detail: `No ${what} succeeded after the last fault` };
+  }
+}
+
+function* judgeReply(evidence: Evidence, op: Op): Iterable<Finding> {
+  const { status, gateway, sentAt: at } = op;
+  const span = spanOf(op);
+  const told = `${describe(op)} got ${outcomeOf(op)}`;
+
+  const tookMs = span.to - span.from > DEADLINE_MS ? evidence.runningMs(gateway, span) : 0;
+  if (tookMs > DEADLINE_MS) yield { at, timed: true, detail: `${told} after ${tookMs} ms` };
+
+  if (status === undefined) {
+    const wasEnded = (fault: Fault): boolean =>
+      endsProcess(fault) && fault.members.includes(gateway);
+    if (!evidence.faultsIn(span, 0).some(wasEnded)) yield { at, detail: told };
+  } else if (status === 503 ? !op.retryAfter : status >= 500) {
+    yield { at, detail: `${told}, and not a 503 with Retry-After` };
+  } else if (op.kind === 'read' && status !== 200 && owesProducts(evidence, op)) {
+    const after = `${evidence.runningMs(gateway, span)} ms`;
+    yield {
+      at,
+      timed: true,
+      detail: `${told} after ${after}, with at most one cluster in trouble`,
+    };
+  }
+}
+
+/** A read needs its gateway, catalog and Postgres. It must do without either cluster. */
+function owesProducts(evidence: Evidence, read: Op): boolean {
+  const faults = evidence.faultsIn(spanOf(read));
+  const hit = (part: string): boolean => faults.some((fault) => touches(fault, part));
+  if (faults.some(({ members }) => members.includes(read.gateway))) return false;
+  return !hit('catalog') && !hit('postgres') && !(hit('cache') && hit('state'));
+}
+
+/**
+ * From the crash or freeze of a `state` primary to the first answer that needed its shard. Undefined
+ * for other faults, and where auth, which the answer needs too, had a fault of its own.
+ */
+export function failoverGapMs(evidence: Evidence, fault: Fault): number | undefined {
+  if (fault.target !== 'state primary' || !['kill', 'freeze'].includes(fault.kind))
+    return undefined;
+  const answers = evidence
+    .ops('probe')
+    .filter((op) => op.sentAt >= fault.struckAt && op.status === 401 && holdsSlot(fault, op.slot));
+  const to = answers.reduce((first, { endedAt }) => Math.min(first, endedAt), Infinity);
+  const isBlurred = evidence
+    .faultsIn({ from: fault.from, to }, 0)
+    .some((other) => touches(other, 'auth') || touches(other, 'gateway'));
+  return to === Infinity || isBlurred ? undefined : Math.round(to - fault.from);
+}

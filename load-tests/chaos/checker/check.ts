@@ -1,0 +1,79 @@
+/** The checker: a pure function from a history to a verdict. */
+import type { History } from '../history.js';
+import { failoverGapMs, shopKeepsAnswering } from './availability.js';
+import { Evidence, type Rule } from './evidence.js';
+import { readsAreFresh } from './freshness.js';
+import { limitsHold } from './limits.js';
+import { auditPasses, oneOrderOneCharge, ordersFinishOnce, stockBalances } from './orders.js';
+import { enoughWasDone, tally, type Tally } from './progress.js';
+import { sessionsEnd, shoppersSeeTheirOwn } from './sessions.js';
+
+const BREACHES_A_CHECK = 10;
+
+const CHECKS: [name: string, summary: string, rule: Rule][] = [
+  ['1', 'Stock is never oversold or stranded', stockBalances],
+  ['2', 'An accepted order reaches one final state', ordersFinishOnce],
+  ['3', 'One order and one charge, at the price seen', oneOrderOneCharge],
+  ['4', 'A change shows on every gateway in time', readsAreFresh],
+  ['5', 'Rate limits hold', limitsHold],
+  ['6', 'Sessions expire, and a sign-out holds', sessionsEnd],
+  ['7', 'The shop keeps answering, within 2 s', shopKeepsAnswering],
+  ['8', 'Shoppers see only what is theirs', shoppersSeeTheirOwn],
+  ['audit', 'The books and the rankings agree', auditPasses],
+  ['progress', 'Enough succeeded for the run to count', enoughWasDone],
+];
+
+/** Times are seconds from the first fault's turn. */
+export interface Verdict {
+  seed: number;
+  minutes: number;
+  passed: boolean;
+  checks: { check: string; summary: string; breaches: number }[];
+  /** The first few of each check. */
+  breaches: { check: string; detail: string; atSeconds?: number; timed: boolean }[];
+  faults: {
+    kind: string;
+    target: string;
+    members: string[];
+    atSeconds: number;
+    /** Until its victims served again. */
+    seconds: number;
+    failoverGapSeconds?: number;
+  }[];
+  skipped: { kind: string; target: string }[];
+  requests: Tally[];
+}
+
+export function check(history: History): Verdict {
+  const evidence = new Evidence(history);
+  const seconds = (ms: number): number => Math.round(ms / 100) / 10;
+  const clock = (at: number): number => seconds(at - history.storm.from);
+  const results = CHECKS.map(([check, summary, rule]) => {
+    const findings = [...rule(evidence)];
+    // Those that no slow machine explains come first.
+    return { check, summary, findings: findings.sort((a, b) => +!!a.timed - +!!b.timed) };
+  });
+
+  return {
+    seed: history.seed,
+    minutes: history.minutes,
+    passed: results.every(({ findings }) => findings.length === 0),
+    checks: results.map(({ findings, ...rest }) => ({ ...rest, breaches: findings.length })),
+    breaches: results.flatMap(({ check, findings }) =>
+      findings.slice(0, BREACHES_A_CHECK).map(({ detail, at, timed = false }) => ({
+        check,
+        detail,
+        atSeconds: at && clock(at),
+        timed,
+      })),
+    ),
+    faults: history.faults.map((fault) => {
+      const { kind, target, members, from, to } = fault;
+      const gapMs = failoverGapMs(evidence, fault);
+      const times = { atSeconds: clock(from), seconds: seconds(to - from) };
+      return { kind, target, members, ...times, failoverGapSeconds: gapMs && seconds(gapMs) };
+    }),
+    skipped: history.skipped.map(({ kind, target }) => ({ kind, target })),
+    requests: tally(history.ops).sort((a, b) => b.sent - a.sent),
+  };
+}

@@ -1,0 +1,68 @@
+/** A history, with the questions that the rules ask of it. */
+import { keySlot } from '@doorbuster/redis-patterns';
+import type { BookedOrder, Fault, History, Kind, Op, Span } from '../history.js';
+
+/**
+ * A fault is over when its victims serve. Their clients may need this long to notice: a timeout on
+ * the old connection, a new one, and a fresh map of the slots.
+ */
+export const RECONNECT_MS = 3000;
+
+export interface Finding {
+  detail: string;
+  at?: number;
+  /** A machine that is too slow could cause it too. */
+  timed?: boolean;
+}
+
+export type Rule = (evidence: Evidence) => Iterable<Finding>;
+
+export const spanOf = (op: Op): Span => ({ from: op.sentAt, to: op.endedAt });
+export const succeeded = ({ status }: Op): boolean => status !== undefined && status < 300;
+export const describe = (op: Op): string => `${op.kind} at ${op.gateway}`;
+export const outcomeOf = ({ status, error }: Op): string => String(status ?? `no reply (${error})`);
+
+export const holdsSlot = ({ slots }: Fault, slot: number): boolean =>
+  slots.some(([first, last]) => first <= slot && slot <= last);
+export const holdsKey = (fault: Fault, key: string): boolean => holdsSlot(fault, keySlot(key));
+
+export const endsProcess = ({ kind }: Fault): boolean => kind === 'kill' || kind === 'restart';
+
+export class Evidence {
+  readonly orders: Map<number, BookedOrder>;
+
+  constructor(readonly history: History) {
+    this.orders = new Map(history.books.orders.map((order) => [order.id, order]));
+  }
+
+  ops<Of extends Kind>(...kinds: Of[]): Op<Of>[] {
+    return this.history.ops.filter((op): op is Op<Of> => kinds.includes(op.kind as Of));
+  }
+
+  /** Those that were in force during a span, or had ended less than `afterMs` before it. */
+  faultsIn({ from, to }: Span, afterMs = RECONNECT_MS): Fault[] {
+    return this.history.faults.filter((fault) => fault.from <= to && from <= fault.to + afterMs);
+  }
+
+  /** When a gateway was dead, starting or frozen by a fault. */
+  outagesOf(gateway: string, span: Span): Span[] {
+    return this.faultsIn(span, 0)
+      .filter(({ members }) => members.includes(gateway))
+      .map((fault) => ({ from: fault.from, to: endsProcess(fault) ? fault.to : fault.liftedAt }));
+  }
+
+  /** The part of a span in which both the gateway and the measuring client were running. */
+  runningMs(gateway: string, span: Span): number {
+    const stalls = this.history.stalls.filter(
+      ({ who, from, to }) => from < span.to && span.from < to && [gateway, 'client'].includes(who),
+    );
+    let [runningMs, reached] = [0, span.from];
+    for (const gap of [...stalls, ...this.outagesOf(gateway, span)].sort(
+      (a, b) => a.from - b.from,
+    )) {
+      runningMs += Math.max(0, gap.from - reached);
+      reached = Math.max(reached, gap.to);
+    }
+    return Math.round(runningMs + Math.max(0, span.to - reached));
+  }
+}

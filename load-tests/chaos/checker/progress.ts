@@ -1,0 +1,59 @@
+/** A shop that refuses everything breaks few promises. So a run also has to have got work done. */
+import { groupBy } from '@doorbuster/redis-patterns';
+import type { Kind, Op } from '../history.js';
+import { succeeded, type Evidence, type Finding } from './evidence.js';
+
+/** What a shop that has recovered does on every gateway. */
+const VITAL: Kind[] = ['read', 'edit-cart', 'order'];
+/** The rules have nothing to judge without these. */
+const NEEDED: Kind[] = [...VITAL, 'reprice', 'sign-in', 'sign-out', 'listen'];
+const LEAST_A_MINUTE = 5;
+
+const isAnswered = ({ status }: Op): boolean => status !== undefined && status < 500;
+
+/** What has not succeeded since a time: `order at gateway-2`. */
+export function missingAfter(ops: Op[], since: number): string[] {
+  const good = ops.filter((op) => op.sentAt >= since && succeeded(op));
+  return [...new Set(ops.map(({ gateway }) => gateway))].flatMap((gateway) =>
+    VITAL.filter((kind) => !good.some((op) => op.kind === kind && op.gateway === gateway)).map(
+      (kind) => `${kind} at ${gateway}`,
+    ),
+  );
+}
+
+export interface Tally {
+  kind: Kind;
+  sent: number;
+  succeeded: number;
+  /** A clear no: 4xx. */
+  refused: number;
+  /** 5xx, or no reply. */
+  unknown: number;
+}
+
+export function tally(ops: Op[]): Tally[] {
+  return [...groupBy(ops, ({ kind }) => kind)].map(([kind, own]) => {
+    const [good, answered] = [own.filter(succeeded).length, own.filter(isAnswered).length];
+    const sent = own.length;
+    return { kind, sent, succeeded: good, refused: answered - good, unknown: sent - answered };
+  });
+}
+
+export function* enoughWasDone({ history }: Evidence): Iterable<Finding> {
+  const { ops, heard, faults, minutes, storm } = history;
+  const inStorm = ops.filter(({ sentAt }) => storm.from <= sentAt && sentAt < storm.to);
+  const tooLittle = (detail: string): Finding => ({ detail, timed: true });
+
+  for (const kind of NEEDED) {
+    const own = (VITAL.includes(kind) ? inStorm : ops).filter((op) => op.kind === kind);
+    const good = own.filter(succeeded).length;
+    if (good < LEAST_A_MINUTE * minutes) yield tooLittle(`Only ${good} ${kind} requests succeeded`);
+  }
+  const answered = inStorm.filter(isAnswered).length;
+  if (answered < inStorm.length / 2) {
+    yield tooLittle(`Only ${answered} of ${inStorm.length} requests got a definite answer`);
+  }
+  if (!ops.some(({ status }) => status === 429)) yield tooLittle('The flood was never limited');
+  if (heard.length === 0) yield tooLittle('No order event was heard');
+  if (faults.length === 0) yield { detail: 'No fault was caused' };
+}

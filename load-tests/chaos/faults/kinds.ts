@@ -1,0 +1,130 @@
+/** How each kind of fault is caused. */
+import { listSlots, moveSlots, waitFor } from '@doorbuster/cluster-ops';
+import type { ClusterAdmin, ClusterNode } from '@doorbuster/cluster-ops';
+import { isAlive, LOOPBACK, signalProcess, withPostgres } from '@doorbuster/native-stack';
+import { keySlot } from '@doorbuster/redis-patterns';
+import { dropPackets, localPortsOf, toAndFrom } from './network.js';
+import type { FaultKind } from './schedule.js';
+import type { Stack, Victim } from './stack.js';
+
+/** Ends a fault. A kind that returns none is over as soon as it has struck. */
+type Lift = () => unknown;
+type Strike = (victims: Victim[], stack: Stack) => Promise<Lift | void>;
+
+const MEGABYTE = 2 ** 20;
+const JUNK = { keys: 64, value: 'x'.repeat(MEGABYTE / 16) };
+
+export const strikes: Record<FaultKind, Strike> = {
+  kill: (victims) => end(victims, 'SIGKILL'),
+  restart: (victims) => end(victims),
+  freeze: (victims, stack) => stack.freeze(victims),
+  sleep: (victims, stack) => stack.freeze(victims, stack.home.supervisor.read()!),
+  partition: ([victim]) => dropPackets(victim!.ports.flatMap(toAndFrom)),
+  'split-brain': splitBrain,
+  'move-slots': moveToSpare,
+
+  async 'drop-connections'(victims, { access }) {
+    for (const { redis } of victims) {
+      if (redis) {
+        const node = redis.admin.node(redis.node);
+        for (const type of ['normal', 'pubsub', 'replica']) {
+          await node.call('CLIENT', 'KILL', 'TYPE', type);
+        }
+      } else {
+        await withPostgres(access.postgresUrl, (database) =>
+          database.query(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+                          WHERE backend_type = 'client backend' AND usename <> current_user`),
+        );
+      }
+    }
+  },
+
+  async wipe(victims) {
+    await Promise.all(primariesOf(victims).map(({ admin, node }) => admin.node(node).flushall()));
+  },
+
+  async 'fill-memory'(victims) {
+    const lifts = await Promise.all(primariesOf(victims).map(fill));
+    return () => Promise.all(lifts.map((lift) => lift()));
+  },
+
+  async 'payment-timeouts'(_, stack) {
+    // Another fault may have Postgres, or a replica that must be told.
+    const override = (values: Record<string, number>): Promise<boolean> =>
+      waitFor('the settings to change', async () => {
+        await stack.platform((platform) => platform.override(values, 600_000));
+        return true;
+      });
+    await override({ paymentTimeoutPercent: 70 });
+    return () => override({});
+  },
+};
+
+function primariesOf(victims: Victim[]): NonNullable<Victim['redis']>[] {
+  return victims.flatMap(({ redis }) => (redis?.node.role === 'primary' ? [redis] : []));
+}
+
+/** The supervisor starts them again. */
+async function end(victims: Victim[], signal?: NodeJS.Signals): Promise<void> {
+  for (const { process, stopSignal } of victims) signalProcess(process, signal ?? stopSignal);
+  await waitFor('the processes to end', () => !victims.some(({ process }) => isAlive(process)));
+}
+
+/** Moves a sixth of the cluster's slots to the spare shard, and later back. */
+async function moveToSpare([victim]: Victim[]): Promise<Lift> {
+  const { admin, node } = victim!.redis!;
+  const spare = (await admin.topology()).find(({ role }) => role === 'spare')!;
+  const slots = listSlots(node).slice(0, 2730);
+  await moveSlots(admin, slots, spare);
+  return () => moveSlots(admin, slots, node);
+}
+
+/** Adds 4 MB of junk, and sets `maxmemory` a megabyte below what the node then uses. */
+async function fill({ admin, node }: { admin: ClusterAdmin; node: ClusterNode }): Promise<Lift> {
+  const redis = admin.node(node);
+  const slots = new Set(listSlots(node));
+  let tag = 0;
+  while (!slots.has(keySlot(String(tag)))) tag++;
+  const keys = Array.from({ length: JUNK.keys }, (_, index) => `junk:{${tag}}:${index}`);
+  for (const key of keys) await redis.set(key, JUNK.value);
+
+  const memory = await redis.info('memory');
+  const bytes = (name: string): number =>
+    Number(new RegExp(`^${name}:(\\d+)`, 'm').exec(memory)![1]);
+  const used = bytes('used_memory') - bytes('mem_not_counted_for_evict');
+  await redis.config('SET', 'maxmemory', used - MEGABYTE);
+  return async () => {
+    await admin.node(node).config('SET', 'maxmemory', bytes('maxmemory'));
+    await admin.node(node).del(keys);
+  };
+}
+
+/**
+ * Cuts a primary off from the other nodes, while its clients still reach it. It goes on taking
+ * writes, which are lost when its replica is promoted.
+ *
+ * On one loopback device the nodes cannot be told from the clients, so for the time being the
+ * primary and its replica each make their connections from an address of their own.
+ */
+async function splitBrain([victim]: Victim[]): Promise<Lift> {
+  const { admin, node } = victim!.redis!;
+  const heir = (await admin.topology()).find(({ primaryId }) => primaryId === node.id)!;
+  const [ownAddress, heirAddress] = ['127.0.0.2', '127.0.0.3'];
+  const callFrom = (caller: ClusterNode, address: string): Promise<unknown> =>
+    admin
+      .node(caller)
+      .call('CONFIG', 'SET', 'cluster-announce-ip', LOOPBACK, 'bind-source-addr', address);
+  await Promise.all([callFrom(node, ownAddress), callFrom(heir, heirAddress)]);
+
+  const busEnds = [node.busPort, ...(await localPortsOf(victim!.process.pid))];
+  const mend = await dropPackets([
+    ...busEnds.filter((port) => port !== node.port).flatMap(toAndFrom),
+    { src: ownAddress },
+    { src: heirAddress, dport: node.port },
+  ]);
+  await admin.node(node).call('CLIENT', 'KILL', 'TYPE', 'replica');
+  return async () => {
+    await mend();
+    await Promise.all([callFrom(node, ''), callFrom(heir, '')]);
+  };
+}

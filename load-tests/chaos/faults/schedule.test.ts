@@ -1,0 +1,31 @@
+import fc from 'fast-check';
+import { partOf, planRounds, touches } from './schedule.js';
+
+const forSeeds = (check) => fc.assert(fc.property(fc.nat(), check), { seed: 1, numRuns: 300 });
+
+test('a seed always gives the same schedule, and a longer run carries it on', () => {
+  forSeeds((seed) => {
+    const rounds = planRounds(seed, 3);
+    expect(planRounds(seed, 10).slice(0, rounds.length)).toEqual(rounds);
+    expect(planRounds(seed + 1, 3)).not.toEqual(rounds);
+  });
+});
+
+test('three minutes hold every kind of fault, alone and overlapping', () => {
+  const kinds = `kill freeze restart drop-connections move-slots wipe fill-memory payment-timeouts
+    sleep partition split-brain`.split(/\s+/);
+  forSeeds((seed) => {
+    const rounds = planRounds(seed, 3);
+    expect(rounds.flat().length).toBeGreaterThanOrEqual(19);
+    expect(new Set(rounds.flat().map(({ kind }) => kind))).toEqual(new Set(kinds));
+    expect(new Set(rounds.map(({ length }) => length))).toEqual(new Set([1, 2]));
+  });
+});
+
+test('overlapping faults strike different parts of the shop', () => {
+  forSeeds((seed) => {
+    for (const [a, b] of planRounds(seed, 3).filter(({ length }) => length === 2)) {
+      expect(touches(a, partOf(b.target)) || touches(b, partOf(a.target))).toBe(false);
+    }
+  });
+});

@@ -1,0 +1,119 @@
+/**
+ * All that the workload, the faults and the checker share: a record of one run, as plain JSON.
+ * Times are milliseconds on one monotonic clock.
+ */
+import type { AuditReport } from '@doorbuster/audit';
+import type { SlotRange } from '@doorbuster/cluster-ops';
+import type { Line, OrderStatus, Receipt } from '@doorbuster/contracts';
+import type { PlannedFault } from './faults/schedule.js';
+
+export const HISTORY_FORMAT = 'doorbuster-chaos-1';
+
+export const now = (): number => Math.round(performance.now() * 10) / 10;
+
+export type Ask = { account?: number; session?: number } & (
+  | { kind: 'read' | 'reprice'; productId: number }
+  | { kind: 'flood'; burst: number }
+  /** Shows a made-up session, which only the `state` shard of `slot` can turn down. */
+  | { kind: 'probe'; slot: number }
+  | { kind: 'edit-cart'; productId: number; quantity: number }
+  /** `lines` are what the shopper saw, in the cart or on the products' pages. */
+  | { kind: 'order'; key: string; lines: Line[]; cartRevision?: string }
+  | { kind: 'read-order'; orderId: number }
+  | { kind: 'sign-in' | 'sign-out' | 'me' | 'read-cart' | 'list-orders' | 'listen' | 'trespass' }
+);
+export type Kind = Ask['kind'];
+
+/** The fields of any route's reply that matter here. */
+export interface Body extends Partial<Receipt> {
+  code?: string;
+  token?: string;
+  version?: number;
+  priceCents?: number;
+  revision?: string;
+  items?: (Line & Receipt)[];
+}
+
+/** One request. Without a `status` no reply came, and the outcome is unknown. */
+export type Op<Of extends Kind = Kind> = Ask & {
+  kind: Of;
+  gateway: string;
+  /** Whom the limits count it against. */
+  client: string;
+  sentAt: number;
+  /** When the reply began, or the request failed. */
+  endedAt: number;
+  status?: number;
+  retryAfter?: string;
+  body?: Body;
+  error?: string;
+};
+
+export interface HeardOrder extends Receipt {
+  account: number;
+  at: number;
+}
+
+export interface Span {
+  from: number;
+  to: number;
+}
+
+/** A fault as it went: from just before it struck, to when its victims served again. */
+export interface Fault extends PlannedFault, Span {
+  /** The processes that it hit. */
+  members: string[];
+  struckAt: number;
+  liftedAt: number;
+  /** Those that the Redis nodes among them served. */
+  slots: SlotRange[];
+  /** From `struckAt` until then, nobody can have served those slots. */
+  awayUntil?: number;
+  /** Why it could not be caused, or what did not come back. */
+  trouble?: string;
+}
+
+/** Time in which a gateway waited for a CPU, or the `client` did not get to look at its sockets. */
+export interface Stall extends Span {
+  who: string;
+}
+
+export interface BookedOrder {
+  id: number;
+  account: number;
+  key: string;
+  cartRevision: string | null;
+  status: OrderStatus;
+  totalCents: number;
+  lines: Line[];
+  /** Its entries in the payment ledger. */
+  charges: { amountCents: number; outcome: 'approved' | 'declined' }[];
+}
+
+/** What Postgres holds once the run has come to rest. */
+export interface Books {
+  orders: BookedOrder[];
+  stock: { productId: number; available: number }[];
+  audit: AuditReport['breaches'];
+}
+
+export interface History {
+  format: typeof HISTORY_FORMAT;
+  seed: number;
+  minutes: number;
+  browseLimit: number;
+  /** The units that each product on sale began with. */
+  supplied: { productId: number; units: number }[];
+  /** From the first fault's turn to the end of the calm after the last. */
+  storm: Span;
+  ops: Op[];
+  heard: HeardOrder[];
+  faults: Fault[];
+  /** Of the schedule, for want of a network namespace. */
+  skipped: PlannedFault[];
+  stalls: Stall[];
+  exits: { member: string; at: number }[];
+  /** Session keys that were found without an expiry. */
+  immortalKeys: string[];
+  books: Books;
+}

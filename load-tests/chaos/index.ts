@@ -1,0 +1,2 @@
+export * from './checker/check.js';
+export * from './run.js';

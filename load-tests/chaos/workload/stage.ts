@@ -1,0 +1,62 @@
+/** What the workload needs before it starts: products on sale, and accounts. */
+import type { Shop } from '../../lib/runner/shop.js';
+import type { History } from '../history.js';
+
+export const PRODUCT_COUNT = 500;
+export const BROWSE_LIMIT = 30;
+export const PASSWORD = 'a shopper under chaos';
+const SHOPPERS = 9;
+
+/** Low enough for a modest load to reach the limit, heat a key and be declined. */
+export const SETTINGS = {
+  browseLimit: BROWSE_LIMIT,
+  hotKeyRate: 2,
+  signInLimit: 1000,
+  paymentDeclinePercent: 15,
+};
+
+export interface Account {
+  id: number;
+  email: string;
+}
+
+export interface Stage {
+  /** Its price keeps changing, and it is read enough to be near-cached. */
+  celebrity: number;
+  /** Its price keeps changing, and it is mostly read from Redis. */
+  quiet: number;
+  /** It sells out late in the run. */
+  scarce: number;
+  supplied: History['supplied'];
+  accounts: Account[];
+}
+
+export async function setStage(shop: Shop, adminToken: string, minutes: number): Promise<Stage> {
+  const supplied: Stage['supplied'] = [];
+  const putOnSale = async (name: string, units: number): Promise<number> => {
+    const product = { name, priceCents: 1000 };
+    const { id } = await shop.administer<{ id: number }>(adminToken, 'POST', 'products', product);
+    await shop.administer(adminToken, 'PUT', `products/${id}/stock`, { available: units });
+    supplied.push({ productId: id, units });
+    return id;
+  };
+
+  const accounts: Account[] = [];
+  for (let number = 1; number <= SHOPPERS; number++) {
+    const email = `shopper-${number}@example.com`;
+    const { status, body } = await shop.request<{ token: string }>('/api/auth/register', {
+      method: 'POST',
+      body: { email, password: PASSWORD },
+    });
+    if (status !== 201) throw new Error(`The shop answered ${status} to a registration`);
+    const me = await shop.request<Account>('/api/auth/me', { token: body.token });
+    accounts.push({ id: me.body.id, email });
+  }
+  return {
+    celebrity: await putOnSale('Celebrity', 1_000_000),
+    quiet: await putOnSale('Quiet seller', 1_000_000),
+    scarce: await putOnSale('Scarce', Math.ceil(minutes * 200)),
+    supplied,
+    accounts,
+  };
+}
