@@ -123,6 +123,7 @@ test('labs are listed, and a wrong request names its cause', async () => {
   for (const [words, cause] of [
     ['fame', 'There is no lab "fame". There are: celebrity'],
     ['celebrity --rate=fast', '--rate must be a whole number'],
+    ['celebrity --set hotKeyRate=0', '--set: hotKeyRate must be a whole number from 2'],
     ['celebrity --cap', '--cap needs a value'],
   ]) {
     const outcome = await stack.cli('lab', ...words.split(' '), '--json');

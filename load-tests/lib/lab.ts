@@ -1,7 +1,8 @@
 /** What a lab is. Each folder `labs/NN-name` has a `lab.ts` whose default export is one. */
+import type { ClusterName } from '@doorbuster/cluster-ops';
 import type { Check, Figure, MetricStyle } from '@doorbuster/contracts';
 import type { LabOption } from './options.js';
-import type { LabContext } from './runner/context.js';
+import type { LabContext, Overrides } from './runner/context.js';
 
 export interface Variant {
   summary: string;
@@ -20,10 +21,20 @@ export interface Stage<Metrics> {
   measure(variant: string): Promise<Metrics>;
 }
 
+/** What `--traffic` needs of a lab: variants that are a matter of settings, whatever the load. */
+export interface TakesTraffic {
+  /** Whose shards are measured and capped. */
+  cluster: ClusterName;
+  /** All, unless given. */
+  variants?: string[];
+  settingsOf(variant: string): Overrides;
+}
+
 export interface Lab<Options = Record<string, unknown>, Metrics = Record<string, Figure>> {
   summary: string;
   options: { [Name in keyof Options]: LabOption<Options[Name]> };
   variants: Record<string, Variant>;
+  traffic?: TakesTraffic;
   /** In the order of the table. */
   metrics: Record<keyof Metrics, MetricStyle>;
   /** What it does through the context is undone after the last variant. */

@@ -1,6 +1,7 @@
 /** The kinds of option that labs take, and the reading of what someone typed. */
 import {
   describeIssues,
+  isRefusal,
   numberSetting,
   refuse,
   sameWord,
@@ -10,21 +11,25 @@ import {
 } from '@doorbuster/contracts';
 import { z } from 'zod';
 
+/** A schema that has its own words for what is wrong gives a refusal as its value. */
 export type LabOption<Value> = Omit<Setting<Value>, 'accepts'>;
 
 /** `0.8`, `.8` and `80%` are one number. */
+export function typedDecimal(min: number, max: number, hint = ''): z.ZodType<number> {
+  const error = `must be a number from ${min} to ${max}${hint}`;
+  const fromText = (typed: unknown): unknown => {
+    const [, digits, percent] = /^\s*(\d*\.?\d+)\s*(%?)\s*$/.exec(String(typed)) ?? [];
+    return digits ? Number(percent ? `${digits}e-2` : digits) : typed;
+  };
+  return z.preprocess(fromText, z.number(error).min(min, error).max(max, error));
+}
+
 export function decimalOption(
   { min, max }: { min: number; max: number },
   defaultNumber: number,
   summary: string,
 ): LabOption<number> {
-  const error = `must be a number from ${min} to ${max}`;
-  const fromText = (typed: unknown): unknown => {
-    const [, digits, percent] = /^\s*(\d*\.?\d+)\s*(%?)\s*$/.exec(String(typed)) ?? [];
-    return digits ? Number(digits) / (percent ? 100 : 1) : typed;
-  };
-  const schema = z.preprocess(fromText, z.number(error).min(min, error).max(max, error));
-  return { summary, defaultText: String(defaultNumber), schema };
+  return { summary, defaultText: String(defaultNumber), schema: typedDecimal(min, max) };
 }
 
 /** `8` or `8s`. */
@@ -85,6 +90,7 @@ export type CrowdOptions = ValuesOf<typeof crowdOptions>;
 export function parseOptions<Options extends Record<string, LabOption<unknown>>>(
   options: Options,
   typed: Readonly<Record<string, string>>,
+  owner = 'This lab',
 ): { values: ValuesOf<Options> } | Refusal<'invalid-request'> {
   const names = Object.keys(options);
   const texts = new Map(names.map((name) => [name, options[name]!.defaultText]));
@@ -92,7 +98,7 @@ export function parseOptions<Options extends Record<string, LabOption<unknown>>>
     const name = names.find((known) => sameWord(known, typedName));
     if (!name) {
       const known = names.map((each) => `--${each}`).join(', ');
-      return refuse('invalid-request', `This lab has no option --${typedName}. It has: ${known}`);
+      return refuse('invalid-request', `${owner} has no option --${typedName}. It has: ${known}`);
     }
     texts.set(name, text);
   }
@@ -102,6 +108,7 @@ export function parseOptions<Options extends Record<string, LabOption<unknown>>>
     if (error) {
       return refuse('invalid-request', `--${name} ${describeIssues(error.issues)}, not "${text}"`);
     }
+    if (isRefusal(data)) return refuse('invalid-request', `--${name}: ${data.detail}`);
     values[name] = data;
   }
   return { values: values as ValuesOf<Options> };

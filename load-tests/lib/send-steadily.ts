@@ -9,10 +9,11 @@ export interface Sent {
 
 /**
  * Load that k6 cannot send, such as Redis commands. Each call starts on time however slow the
- * earlier ones are. It never throws: an abort ends it early.
+ * earlier ones are. It never throws: an abort ends it early. While a variant is held, it goes on
+ * until the release.
  */
 export async function sendSteadily(
-  { signal }: { signal: AbortSignal },
+  { signal, released }: { signal: AbortSignal; released?: AbortSignal },
   rate: number,
   seconds: number,
   send: (index: number) => Promise<unknown>,
@@ -21,7 +22,8 @@ export async function sendSteadily(
   const underWay = new Set<Promise<unknown>>();
   const startedAt = performance.now();
   let sent = 0;
-  for (; sent < rate * seconds && !signal.aborted; sent++) {
+  const isDue = (): boolean => (released ? !released.aborted : sent < rate * seconds);
+  for (; isDue() && !signal.aborted; sent++) {
     const earlyMs = startedAt + (sent * 1000) / rate - performance.now();
     if (earlyMs > 0) await sleep(earlyMs);
     const sentAt = performance.now();

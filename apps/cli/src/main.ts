@@ -11,7 +11,7 @@ const COMMANDS: Record<string, string> = {
   logs: 'Show what the processes have logged',
   dev: 'Run with debugger ports, and restart a service when its code changes',
   doctor: 'Say what is missing on this machine, and how to get it',
-  lab: 'List the labs, or run one',
+  lab: 'List the labs, run one, compare two runs, or start a lab of your own',
   exercise: "List, start, check or solve the workshop's exercises",
   hotkeys: 'Show the most read keys, with their slots and nodes',
   audit: 'Check stock, orders and charges against each other',

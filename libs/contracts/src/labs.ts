@@ -10,15 +10,30 @@ export interface LabDescription {
   options: { name: string; summary: string; default: string }[];
 }
 
+export const MAX_TRAFFIC_BYTES = 64_000;
+
+/** Phases in YAML, or a k6 script. */
+const trafficFile = z.strictObject({
+  name: z.string().max(255),
+  text: z.string().max(MAX_TRAFFIC_BYTES, `must be at most ${MAX_TRAFFIC_BYTES} characters`),
+});
+export type TrafficFile = z.infer<typeof trafficFile>;
+
 /** Posted to `LABS_PATH/NAME/runs`. The options are as someone typed them. */
 export const labRequest = z.strictObject({
   options: z.record(z.string().max(100), z.string().max(1000)).default({}),
+  traffic: trafficFile.optional(),
+  /** Holds each variant under load, until a post to `NEXT_STEP_PATH`. */
+  step: z.boolean().optional(),
 });
 export type LabRequest = z.infer<typeof labRequest>;
+
+export const NEXT_STEP_PATH = `${LABS_PATH}/next`;
 
 /** The reply: one of these a line, a result or an error last. Hanging up ends the lab. */
 export type LabEvent =
   | { type: 'progress'; message: string }
+  | { type: 'holding'; message: string; figures: Figures }
   | { type: 'result'; result: LabResult; savedAs: string }
   | { type: 'error'; message: string };
 
@@ -54,8 +69,14 @@ export interface Check {
 
 export interface VariantResult {
   name: string;
+  /** The medians, if there were several rounds. */
   metrics: Record<string, Figure>;
+  /** Only if there were several. */
+  rounds?: Record<string, Figure>[];
 }
+
+/** All that it takes to draw a table. */
+export type Figures = Pick<LabResult, 'variants' | 'styles'>;
 
 export interface LabResult {
   lab: string;
@@ -82,4 +103,6 @@ export const RUNS_PATH = '/api/runs';
 
 export interface SavedRun extends Pick<LabResult, 'lab' | 'verdict' | 'startedAt'> {
   id: string;
+  /** What `--save-as` called it. */
+  label?: string;
 }

@@ -53,6 +53,13 @@ function redisSpecs(home: Home, plan: Plan, secrets: Secrets): ProcessSpec[] {
   }));
 }
 
+/** Whether `up` would restart a service, as it does after a change to its code. */
+export async function isOutdated(home: Home): Promise<boolean> {
+  const { plan, secrets } = home.running();
+  const running = new Set(home.wanted.read()?.specs.map(({ revision }) => revision));
+  return (await serviceSpecs(home, plan, secrets)).some(({ revision }) => !running.has(revision));
+}
+
 async function serviceSpecs(home: Home, plan: Plan, secrets: Secrets): Promise<ProcessSpec[]> {
   const { roleUrl } = await import('@doorbuster/service-kit/platform');
   const { shopUrl, postgresUrl, redisUrls, controlRedisUrls } = accessOf(plan, secrets);

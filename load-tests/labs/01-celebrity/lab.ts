@@ -1,24 +1,24 @@
 import { isolate, undoIsolation } from '@doorbuster/cluster-ops';
-import { formatFigure, productKey, settings } from '@doorbuster/contracts';
-import { keySlot, readRemedies } from '@doorbuster/redis-patterns';
+import { formatFigure, productKey } from '@doorbuster/contracts';
+import { keySlot } from '@doorbuster/redis-patterns';
 import { hottestOverMedian, medianOf, ratio, sumOf } from '../../lib/checks.js';
-import { readHotKeys } from '../../lib/hot-keys.js';
-import { inParallel } from '../../lib/in-parallel.js';
 import type { Lab } from '../../lib/lab.js';
 import { crowdOptions, type CrowdOptions } from '../../lib/options.js';
 import type { LabContext } from '../../lib/runner/context.js';
 import { sendSteadily } from '../../lib/send-steadily.js';
-import { cast, type Casting } from './casting.js';
+import { startAfresh } from '../../lib/start-afresh.js';
+import { cast } from './casting.js';
 import { metrics, readK6, type Metrics } from './metrics.js';
 import { saltProduct } from './salted-read.js';
 import { ARRIVAL_SECONDS } from './timeline.js';
-import { variants } from './variants.js';
+import { settingsOf, switchedVariants, variants } from './variants.js';
 import { judge, tell } from './verdict.js';
 
 export default {
   summary: 'One product that everybody wants melts one shard',
   options: crowdOptions,
   variants,
+  traffic: { cluster: 'cache', variants: switchedVariants, settingsOf },
   metrics,
   judge,
   tell,
@@ -44,17 +44,10 @@ export default {
       },
 
       async measure(variant) {
-        const { remedy, cache = 'on', isolated, changes, salted } = variants[variant]!;
-        const switches = Object.keys(readRemedies).map(
-          (name) => [name, name === remedy ? 'on' : 'off'] as const,
-        );
-        await context.override({
-          ...Object.fromEntries(switches),
-          productCache: cache,
-          cacheTtlSeconds: settings.cacheTtlSeconds.defaultText,
-        });
+        const { isolated, changes, salted } = variants[variant]!;
+        await context.override(settingsOf(variant));
         if (isolated) await dedicateShard(context, changes ? casting.former : casting.celebrity);
-        await startAfresh(context, casting);
+        await startAfresh(context, casting.wanted, [casting.celebrity]);
         const readSalted = salted && (await saltProduct(context, key));
         if (cap !== 'none') await context.cap('cache', cap);
 
@@ -99,21 +92,6 @@ export default {
     };
   },
 } satisfies Lab<CrowdOptions, Metrics>;
-
-/** Every variant begins alike: each product newly cached, and the celebrity unknown. */
-async function startAfresh(context: LabContext, { celebrity, wanted }: Casting): Promise<void> {
-  const { cache, platform } = context.rig;
-  context.progress(`caching ${formatFigure(wanted.size)} products`);
-  // An entry that is there already might expire in the middle of the run.
-  await inParallel(wanted, async (id) => {
-    await cache.unlink(productKey(id));
-    await context.shop.hasProduct(id);
-  });
-  await context.until('the celebrity to cool: is another crowd running?', async () => {
-    const { keys } = await readHotKeys(platform, cache);
-    return !keys.some(({ key, hot }) => hot && key === productKey(celebrity));
-  });
-}
 
 async function dedicateShard(context: LabContext, id: number): Promise<void> {
   const admin = context.rig.admins.cache;

@@ -1,5 +1,7 @@
+import { settings } from '@doorbuster/contracts';
 import { readRemedies } from '@doorbuster/redis-patterns';
 import type { Variant } from '../../lib/lab.js';
+import type { Overrides } from '../../lib/runner/context.js';
 
 export interface Setup extends Variant {
   /** The one read remedy that is on. */
@@ -35,3 +37,18 @@ export const variants: Record<string, Setup> = {
     changes: true,
   },
 };
+
+/** Those that are settings and nothing more. */
+export const switchedVariants = ['postgresAlone', 'noRemedy', ...remedies.map(([name]) => name)];
+
+export function settingsOf(variant: string): Overrides {
+  const { remedy, cache = 'on' } = variants[variant]!;
+  const switches = Object.keys(readRemedies).map(
+    (name) => [name, name === remedy ? 'on' : 'off'] as const,
+  );
+  return {
+    ...Object.fromEntries(switches),
+    productCache: cache,
+    cacheTtlSeconds: settings.cacheTtlSeconds.defaultText,
+  };
+}

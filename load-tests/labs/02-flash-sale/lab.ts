@@ -4,7 +4,7 @@ import { EXIT_PATH, withConnection, type Replica } from '@doorbuster/service-kit
 import { ratio } from '../../lib/checks.js';
 import type { Lab } from '../../lib/lab.js';
 import type { ValuesOf } from '../../lib/options.js';
-import type { LabContext } from '../../lib/runner/context.js';
+import type { LabContext, Overrides } from '../../lib/runner/context.js';
 import { metrics, type Metrics } from './metrics.js';
 import { judge, tell } from './verdict.js';
 
@@ -26,6 +26,7 @@ export default {
     transactionEach: { summary: 'Every order has its own transaction' },
     groupCommit: { summary: 'Orders that arrive together share one' },
   },
+  traffic: { cluster: 'state', settingsOf },
   metrics,
   judge,
   tell,
@@ -44,7 +45,7 @@ export default {
 
       async measure(variant) {
         await context.override({
-          groupCommit: variant === 'groupCommit' ? 'on' : 'off',
+          ...settingsOf(variant),
           paymentDelayMs: PAYMENT_DELAY_MS,
           paymentDeclinePercent: 0,
           paymentTimeoutPercent: 0,
@@ -102,6 +103,10 @@ export default {
     };
   },
 } satisfies Lab<Options, Metrics>;
+
+function settingsOf(variant: string): Overrides {
+  return { groupCommit: variant === 'groupCommit' ? 'on' : 'off' };
+}
 
 async function putOnSale(
   { shop, rig }: LabContext,

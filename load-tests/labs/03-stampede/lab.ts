@@ -1,5 +1,6 @@
 import { numberSetting, settings } from '@doorbuster/contracts';
 import type { Lab } from '../../lib/lab.js';
+import type { Overrides } from '../../lib/runner/context.js';
 import { metrics, type Metrics } from './metrics.js';
 import { manyKeysExpire, oneKeyExpires, unknownIds } from './situations.js';
 import { judge, tell } from './verdict.js';
@@ -17,10 +18,23 @@ const variants = {
 /** The setting that each variant after the first switches on. */
 const guards = ['ttlJitter', 'singleFlight', 'refillLock', 'earlyRefresh'];
 
+function settingsOf(variant: string): Overrides {
+  const switches = guards.map(
+    (guard, index) =>
+      [guard, index < Object.keys(variants).indexOf(variant) ? 'on' : 'off'] as const,
+  );
+  return {
+    ...Object.fromEntries(switches),
+    productCache: 'on',
+    cacheTtlSeconds: settings.cacheTtlSeconds.defaultText,
+  };
+}
+
 export default {
   summary: 'A key expires, and all its readers go to Postgres',
   options: { readers: numberSetting({ min: 100, max: 2000 }, 500, 'Readers in a herd') },
   variants,
+  traffic: { cluster: 'cache', settingsOf },
   metrics,
   judge,
   tell,
@@ -38,15 +52,7 @@ export default {
       },
 
       async measure(variant) {
-        const switches = guards.map(
-          (guard, index) =>
-            [guard, index < Object.keys(variants).indexOf(variant) ? 'on' : 'off'] as const,
-        );
-        await context.override({
-          ...Object.fromEntries(switches),
-          productCache: 'on',
-          cacheTtlSeconds: settings.cacheTtlSeconds.defaultText,
-        });
+        await context.override(settingsOf(variant));
         context.progress('many keys, and unknown ids');
         const many = await manyKeysExpire(context, keys);
         const unknown = await unknownIds(context, readers);

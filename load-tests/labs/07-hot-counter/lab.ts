@@ -3,7 +3,7 @@ import { counterKeys, Tallies, writeRemedies } from '@doorbuster/redis-patterns'
 import { hottestOverMedian, ratio } from '../../lib/checks.js';
 import type { Lab } from '../../lib/lab.js';
 import { crowdOptions, type CrowdOptions } from '../../lib/options.js';
-import type { LabContext } from '../../lib/runner/context.js';
+import type { LabContext, Overrides } from '../../lib/runner/context.js';
 import { watchCommands } from './key-watch.js';
 import { hottest, metrics, total, type Metrics } from './metrics.js';
 import { judge, tell } from './verdict.js';
@@ -16,6 +16,7 @@ export default {
   summary: 'Counting the views of one product loads one shard',
   options: { rate: crowdOptions.rate, duration: crowdOptions.duration },
   variants: { noRemedy: { summary: 'Every view is one INCRBY of one key' }, ...writeRemedies },
+  traffic: { cluster: 'state', settingsOf },
   metrics,
   judge,
   tell,
@@ -24,16 +25,19 @@ export default {
     scene: { Load: `${options.rate} views a second of one product, for ${options.duration} s` },
 
     async measure(variant) {
-      const switches = Object.keys(writeRemedies).map(
-        (remedy) => [remedy, remedy === variant ? 'on' : 'off'] as const,
-      );
-      await context.override(Object.fromEntries(switches));
+      await context.override(settingsOf(variant));
       const id = await newProduct(context, variant);
       const writes = await context.scope(() => measureWrites(context, id, options));
       return { ...writes, ...(await measureRead(context, id)) };
     },
   }),
 } satisfies Lab<Options, Metrics>;
+
+function settingsOf(variant: string): Overrides {
+  return Object.fromEntries(
+    Object.keys(writeRemedies).map((remedy) => [remedy, remedy === variant ? 'on' : 'off']),
+  );
+}
 
 /** Its count starts at zero, and has never been salted. */
 async function newProduct({ shop, rig }: LabContext, variant: string): Promise<number> {

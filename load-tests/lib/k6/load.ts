@@ -1,24 +1,23 @@
-import type { Options } from 'k6/options';
+import type { ConstantArrivalRateScenario, Options, RampingArrivalRateScenario } from 'k6/options';
+import { usersFor } from '../traffic/crowd.ts';
 
 declare const console: { log(line: string): void };
 
-/** k6 users for each request a second: enough if every reply took this many seconds. */
-const USERS_PER_RATE = 1.2;
-const MAX_USERS = 2000;
+type Pace =
+  | Pick<ConstantArrivalRateScenario, 'executor' | 'rate' | 'duration'>
+  | Pick<RampingArrivalRateScenario, 'executor' | 'stages'>;
 
 /**
  * Requests arrive on time however slow the replies are, as a real crowd's do. Users that each wait
  * for their last reply would ease off when the shop slows down, and hide the queue.
  */
-export function steadyArrivals(rate: number, seconds: number): Options {
+export function arrivals(pace: Pace, peakRate: number): Options {
   return {
     scenarios: {
       crowd: {
-        executor: 'constant-arrival-rate',
-        rate,
-        duration: `${seconds}s`,
+        ...pace,
         // All made beforehand, because k6 drops requests while it makes more.
-        preAllocatedVUs: Math.min(MAX_USERS, Math.ceil(rate * USERS_PER_RATE) + 50),
+        preAllocatedVUs: usersFor(peakRate),
         gracefulStop: '6s',
       },
     },
@@ -26,6 +25,10 @@ export function steadyArrivals(rate: number, seconds: number): Options {
     summaryTrendStats: ['count', 'min', 'med', 'p(99)', 'max'],
     thresholds: { failed_requests: ['count==0'], dropped_iterations: ['count==0'] },
   };
+}
+
+export function steadyArrivals(rate: number, seconds: number): Options {
+  return arrivals({ executor: 'constant-arrival-rate', rate, duration: `${seconds}s` }, rate);
 }
 
 /** Tells a lab that is waiting in `reached(name)` that the load has got this far. */

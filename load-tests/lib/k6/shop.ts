@@ -21,7 +21,7 @@ const limitedRequests = new Counter('limited_requests');
  */
 export function readProduct(id: number, shopper: number): Response | null {
   const response = http.get(`${gateways[ownGateway]}/api/products/${id}`, {
-    headers: { 'X-Load-Client': `k6-${shopper}`, 'X-Load-Key': loadKey },
+    headers: asClient(shopper),
     // One name for every id, or k6 would keep a time series for each.
     tags: { name: 'GET /api/products/:id' },
     timeout: '5s',
@@ -29,7 +29,15 @@ export function readProduct(id: number, shopper: number): Response | null {
   if (response.status === 200 && (response.body as string).startsWith(`{"id":${id},`)) {
     return response;
   }
-  failedRequests.add(1);
-  if (response.status === 429) limitedRequests.add(1);
+  countFailure(response);
   return null;
+}
+
+export function countFailure({ status }: Response): void {
+  failedRequests.add(1);
+  if (status === 429) limitedRequests.add(1);
+}
+
+export function asClient(shopper: number): Record<string, string> {
+  return { 'X-Load-Client': `k6-${shopper}`, 'X-Load-Key': loadKey };
 }

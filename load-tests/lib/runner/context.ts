@@ -3,10 +3,10 @@
  * ends, when the lab throws, and when it is aborted. If the process is killed instead, overrides
  * expire, pauses run out, and k6 dies of its broken pipe.
  */
-import { join } from 'node:path';
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { capNodes, waitFor, type ClusterName } from '@doorbuster/cluster-ops';
-import type { SettingName } from '@doorbuster/contracts';
+import type { Figures, SettingName } from '@doorbuster/contracts';
 import { K6Run } from './k6.js';
 import type { Rig } from './rig.js';
 import { Shop } from './shop.js';
@@ -14,11 +14,20 @@ import { startSpan, type Span } from './usage.js';
 
 const OVERRIDES_LAST_MS = 5000;
 const RENEW_EVERY_MS = 1000;
+/** The longest that `--step` holds a variant. */
+export const HOLD_SECONDS = 30 * 60;
+/**
+ * A lab's crowd leaves before a capped shard's queue reaches the services' Redis timeout. For a
+ * crowd that stays, the queue is bounded instead, and the shard stays in the state worth seeing.
+ */
+export const BOUNDED_WAIT_MS = 400;
 
 export interface Watcher {
   /** Ends the run early. It then throws, once the shop is as it was. */
   signal: AbortSignal;
   progress(message: string): void;
+  /** For `--step`: is shown a variant's figures, and aborts what it returns to go on. */
+  hold?: (figures: Figures) => AbortSignal;
 }
 
 export type Overrides = Partial<Record<SettingName, string | number>>;
@@ -27,6 +36,10 @@ export class LabContext {
   private readonly cleanUps: (() => unknown)[] = [];
   private readonly caps = new Set<string>();
   private overrides: Overrides = {};
+  private pinned: Overrides = {};
+  private readonly overruled = new Set<string>();
+  /** There only while a variant is held. Steady load then lasts until this is aborted. */
+  released?: AbortSignal;
 
   private constructor(
     readonly rig: Rig,
@@ -48,7 +61,7 @@ export class LabContext {
 
   progress(message: string): void {
     this.signal.throwIfAborted();
-    this.watcher.progress(message);
+    if (!this.released) this.watcher.progress(message);
   }
 
   /** Runs when the current scope ends, however it ends. The latest runs first. */
@@ -70,6 +83,31 @@ export class LabContext {
     return result as Result;
   }
 
+  /** Plays a variant again and again, until it is released. Its figures are not kept. */
+  async hold(released: AbortSignal, play: () => Promise<unknown>): Promise<void> {
+    this.released = released;
+    try {
+      while (!released.aborted) await this.scope(play);
+    } catch (error) {
+      // The release cuts a round's load short, and that is no fault.
+      if (!released.aborted || this.signal.aborted) throw error;
+    } finally {
+      this.released = undefined;
+    }
+  }
+
+  /** An override that no later one undoes: the user's `--set`. */
+  async pin(values: Overrides): Promise<void> {
+    this.pinned = values;
+    if (Object.keys(values).length > 0) await this.override({});
+  }
+
+  describePinned(): string {
+    const describe = ([name, value]: [string, unknown]): string =>
+      `${name}=${String(value)}${this.overruled.has(name) ? ", in place of the lab's own value" : ''}`;
+    return Object.entries(this.pinned).map(describe).join('; ');
+  }
+
   /** Live on every replica when it returns. The stored settings are never written. */
   async override(values: Overrides): Promise<void> {
     this.signal.throwIfAborted();
@@ -85,15 +123,22 @@ export class LabContext {
       clearInterval(renewing);
       return apply(before);
     });
-    await apply({ ...before, ...values });
+    for (const [name, value] of Object.entries(values)) {
+      if ((this.pinned[name as SettingName] ?? `${value}`) !== `${value}`) this.overruled.add(name);
+    }
+    await apply({ ...before, ...values, ...this.pinned });
   }
 
   /** Scales each primary of a cluster down to this many commands a second. */
-  async cap(cluster: ClusterName, perSecond: number): Promise<void> {
+  async cap(
+    cluster: ClusterName,
+    perSecond: number,
+    longestWaitMs = this.released && BOUNDED_WAIT_MS,
+  ): Promise<void> {
     this.signal.throwIfAborted();
     const admin = this.rig.admins[cluster];
     const primaries = (await admin.topology()).filter(({ role }) => role !== 'replica');
-    const cap = await capNodes(admin, primaries, perSecond);
+    const cap = await capNodes(admin, primaries, perSecond, longestWaitMs);
     this.rig.caps[cluster] = perSecond;
     this.defer(() => {
       delete this.rig.caps[cluster];
@@ -107,14 +152,20 @@ export class LabContext {
     return `${[...this.caps].join('; ')}, so that a laptop can saturate it`;
   }
 
-  /** Starts a script from the lab's folder, which is also told SHOP_URL and LOAD_KEY. */
+  /**
+   * Starts a script from the lab's folder, which is also told SHOP_URL and LOAD_KEY. One that takes
+   * a DURATION is steady load, and stays for as long as its variant is held.
+   */
   k6(script: string, variables: Record<string, string | number>): K6Run {
     this.signal.throwIfAborted();
     const { k6 } = this.rig.commands;
     if (!k6) throw new Error('This lab needs k6. ./doorbuster doctor tells how to get it');
     const all = { SHOP_URL: this.shop.gateways.join(), LOAD_KEY: this.rig.loadKey, ...variables };
     const env = Object.fromEntries(Object.entries(all).map(([name, value]) => [name, `${value}`]));
-    const run = new K6Run(k6, join(this.folder, script), env, this.signal);
+    const held = 'DURATION' in env ? this.released : undefined;
+    if (held) env.DURATION = `${HOLD_SECONDS}`;
+    const run = new K6Run(k6, resolve(this.folder, script), env);
+    run.stopOn(this.signal, held);
     this.defer(() => run.stop());
     return run;
   }

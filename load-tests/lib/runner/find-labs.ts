@@ -1,16 +1,12 @@
 import { readdir } from 'node:fs/promises';
 import { fileURLToPath } from 'node:url';
-import { choiceSetting, refuse, type LabDescription, type Refusal } from '@doorbuster/contracts';
+import { refuse, type LabDescription, type Refusal } from '@doorbuster/contracts';
 import type { Lab } from '../lab.js';
-import { listOption, type LabOption, type ValuesOf } from '../options.js';
+import { runOptions, type RunOptions } from './run-options.js';
 
 // This file runs from dist/. A lab's code is built there; its k6 scripts stay in the source.
 const BUILT = new URL('../../labs/', import.meta.url);
 const SOURCE = new URL('../../../labs/', import.meta.url);
-
-/** The options that every lab has. */
-type RunOptions = { variants: LabOption<string[]>; checks: LabOption<'all' | 'counts'> };
-export type RunValues = ValuesOf<RunOptions> & Record<string, unknown>;
 
 export interface FoundLab extends Lab {
   name: string;
@@ -37,17 +33,11 @@ export async function loadLab(folder: string): Promise<FoundLab | Refusal<'inter
 }
 
 function complete(lab: Lab, folder: string): FoundLab {
-  const names = Object.keys(lab.variants);
-  const usual = names.filter((name) => !lab.variants[name]!.optional);
   return {
     ...lab,
     name: folder.replace(NUMBER, ''),
     folder: fileURLToPath(new URL(folder, SOURCE)),
-    options: {
-      ...lab.options,
-      variants: listOption(names, usual, 'Which variants to run, in order'),
-      checks: choiceSetting(['all', 'counts'], 'all', 'counts judges no times, for a busy machine'),
-    },
+    options: { ...lab.options, ...runOptions(lab.variants) },
   };
 }
 

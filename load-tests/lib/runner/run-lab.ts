@@ -2,9 +2,12 @@ import { refuseForeignClusters } from '@doorbuster/cluster-ops';
 import { spokenName, type LabResult, type VariantResult } from '@doorbuster/contracts';
 import { execa } from 'execa';
 import { verdictOf } from '../checks.js';
+import type { Runs } from '../lab.js';
 import { LabContext, type Watcher } from './context.js';
-import type { FoundLab, RunValues } from './find-labs.js';
+import type { FoundLab } from './find-labs.js';
 import type { Rig } from './rig.js';
+import { combineRounds, type Round } from './rounds.js';
+import type { RunValues } from './run-options.js';
 
 const UNPROVEN = {
   failed: 'The run did not show what this lab is meant to show: see the checks marked ✗.',
@@ -13,7 +16,6 @@ const UNPROVEN = {
     'lower --rate; if you gave a --cap, it may have stalled the shop.',
 };
 
-/** Runs a lab's variants one after another, each on a shop as it was found, and judges them. */
 export async function runLab(
   lab: FoundLab,
   options: RunValues,
@@ -23,26 +25,19 @@ export async function runLab(
   await refuseForeignClusters(Object.values(rig.admins));
   const startedAt = new Date();
   const settings = await rig.platform.settings();
-  let step = 'Setting the stage';
-  const context = await LabContext.open(rig, lab.folder, {
-    signal: watcher.signal,
-    progress: (message) => watcher.progress(`${step}: ${message}`),
-  });
+  const rounds: Round[] = [];
+  while (rounds.length < options.repeat) {
+    const prefix = options.repeat > 1 ? `Round ${rounds.length + 1}/${options.repeat}, ` : '';
+    rounds.push(
+      await playRound(lab, options, rig, {
+        signal: watcher.signal,
+        progress: (message) => watcher.progress(prefix + message),
+        hold: rounds.length === 0 ? watcher.hold : undefined,
+      }),
+    );
+  }
 
-  const variants: VariantResult[] = [];
-  const scene = await context.scope(async () => {
-    const stage = await lab.prepare(context, options);
-    for (const name of options.variants) {
-      step = `${variants.length + 1}/${options.variants.length} ${spokenName(name)}`;
-      variants.push({ name, metrics: await context.scope(() => stage.measure(name)) });
-    }
-    return { ...stage.scene, Cap: context.describeCaps() };
-  });
-
-  const runs = Object.fromEntries(variants.map(({ name, metrics }) => [name, metrics]));
-  const checks = lab
-    .judge(runs, options)
-    .filter(({ kind }) => kind !== 'time' || options.checks === 'all');
+  const { variants, checks, scene } = combineRounds(rounds);
   const verdict = verdictOf(checks);
   return {
     lab: lab.name,
@@ -52,7 +47,7 @@ export async function runLab(
     checks,
     summary: lab.summary,
     scene,
-    story: verdict === 'passed' ? lab.tell(runs, options) : UNPROVEN[verdict],
+    story: verdict === 'passed' ? lab.tell(byName(variants), options) : UNPROVEN[verdict],
     styles: lab.metrics,
     options,
     settings: Object.fromEntries(settings.map(({ name, value }) => [name, value])),
@@ -60,6 +55,45 @@ export async function runLab(
     startedAt: startedAt.toISOString(),
     seconds: (Date.now() - startedAt.getTime()) / 1000,
   };
+}
+
+/** Runs a lab's variants one after another, each on a shop as it was found, and judges them. */
+async function playRound(
+  lab: FoundLab,
+  options: RunValues,
+  rig: Rig,
+  watcher: Watcher,
+): Promise<Round> {
+  let step = 'Setting the stage';
+  const context = await LabContext.open(rig, lab.folder, {
+    signal: watcher.signal,
+    progress: (message) => watcher.progress(`${step}: ${message}`),
+  });
+
+  const variants: VariantResult[] = [];
+  const scene = await context.scope(async () => {
+    await context.pin(options.set);
+    const stage = await lab.prepare(context, options);
+    for (const name of options.variants) {
+      step = `${variants.length + 1}/${options.variants.length} ${spokenName(name)}`;
+      const play = (): Promise<VariantResult['metrics']> => stage.measure(name);
+      const variant = { name, metrics: await context.scope(play) };
+      variants.push(variant);
+      const released = watcher.hold?.({ variants: [variant], styles: lab.metrics });
+      if (released) await context.hold(released, play);
+    }
+    const pinned = context.describePinned();
+    return { ...stage.scene, Cap: context.describeCaps(), ...(pinned && { Set: pinned }) };
+  });
+
+  const checks = lab
+    .judge(byName(variants), options)
+    .filter(({ kind }) => kind !== 'time' || options.checks === 'all');
+  return { variants, checks, scene };
+}
+
+function byName(variants: VariantResult[]): Runs<VariantResult['metrics']> {
+  return Object.fromEntries(variants.map(({ name, metrics }) => [name, metrics]));
 }
 
 /** Null for a copy that is not a Git clone. */

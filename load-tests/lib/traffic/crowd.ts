@@ -13,6 +13,14 @@ export interface Crowd {
   share: number;
 }
 
+/** k6 users for each request a second: enough if every reply took this many seconds. */
+const USERS_PER_RATE = 1.2;
+const MAX_USERS = 2000;
+
+export function usersFor(rate: number): number {
+  return Math.min(MAX_USERS, Math.ceil(rate * USERS_PER_RATE) + 50);
+}
+
 /** A number from 0 up to 1 that depends on its arguments alone. A stream is one kind of choice. */
 export function randomAt(seed: number, stream: number, index: number): number {
   return scramble(scramble(scramble(seed) + stream + 1) ^ index) / 2 ** 32;

@@ -9,7 +9,7 @@ export function define(command: Command): void {
     await up(new Home(), report);
     report('Running the celebrity lab: the same crowd twice, without and with the near cache');
     try {
-      await runLab('celebrity', { variants: 'noRemedy,nearCache' });
+      await runLab('celebrity', { options: { variants: 'noRemedy,nearCache' } });
     } finally {
       console.log();
       printAddresses(findShop());

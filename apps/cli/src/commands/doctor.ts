@@ -1,8 +1,16 @@
 import { accessSync, constants, existsSync, statfsSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { findProgram, Home, installAdvice, PROGRAMS, readOptions } from '@doorbuster/native-stack';
+import {
+  ensureProgram,
+  findProgram,
+  Home,
+  installAdvice,
+  PROGRAMS,
+  readOptions,
+} from '@doorbuster/native-stack';
 import { requirement, STACK_PROGRAMS, type ProgramName } from '@doorbuster/native-stack';
 import type { Command } from 'commander';
+import { inspectMemory, rehearse } from '../lab/rehearsal.js';
 import { printTable, report } from '../output.js';
 
 const NEEDED_DISK_GB = 1;
@@ -15,32 +23,42 @@ interface Check {
 }
 
 export function define(command: Command): void {
-  command.action(async () => {
+  command.option('--workshop', 'also fetch every program, check memory and run a short lab');
+  command.action(async ({ workshop = false }: { workshop?: boolean }) => {
     const home = new Home();
     const checks: Check[] = [
       { name: 'node', inspect: () => process.versions.node },
-      ...(Object.keys(PROGRAMS) as ProgramName[]).map(programCheck),
+      ...(Object.keys(PROGRAMS) as ProgramName[]).map((name) => programCheck(name, workshop)),
       { name: 'options', inspect: inspectOptions },
       { name: 'home', inspect: () => inspectHome(home) },
+      ...(workshop
+        ? [
+            { name: 'memory', inspect: inspectMemory },
+            { name: 'lab', inspect: () => rehearse(home) },
+          ]
+        : []),
       { name: 'shop', inspect: () => inspectShop(home) },
     ];
-    const rows = checks.map(async (check) => {
+    const rows: string[][] = [];
+    for (const check of checks) {
       try {
-        return ['ok', check.name, await check.inspect()];
+        rows.push(['ok', check.name, await check.inspect()]);
       } catch (error) {
         if (!check.optional) process.exitCode = 1;
-        return [check.optional ? 'optional' : 'PROBLEM', check.name, (error as Error).message];
+        rows.push([check.optional ? 'optional' : 'PROBLEM', check.name, (error as Error).message]);
       }
-    });
-    printTable([], await Promise.all(rows));
+    }
+    printTable([], rows);
+    if (workshop && !process.exitCode) console.log('\nReady: no network is needed from here on.');
   });
 }
 
-function programCheck(name: ProgramName): Check {
+function programCheck(name: ProgramName, fetch: boolean): Check {
   return {
     name,
     optional: !STACK_PROGRAMS.some((needed) => needed === name),
-    inspect() {
+    async inspect() {
+      if (fetch) await ensureProgram(name, report);
       const found = findProgram(name);
       if (!found) throw new Error(`Found no ${requirement(name)}. ${installAdvice(name)}`);
       return `${found.version}  ${found.command.join(' ')}`;

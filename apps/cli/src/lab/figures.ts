@@ -4,11 +4,12 @@ import {
   formatFigure,
   spokenName,
   type Figure,
-  type LabResult,
+  type Figures,
   type MetricStyle,
   type VariantResult,
 } from '@doorbuster/contracts';
 import { colors } from '../colors.js';
+import { describeRange, spreadOf } from './spread.js';
 
 const INDENT = '  ';
 const GAP = '   ';
@@ -19,7 +20,6 @@ const EIGHTHS = ' ▏▎▍▌▋▊▉';
 type Cell = (variant: VariantResult, width: number) => string;
 /** A heading has no cells. */
 type Row = { label: string; cell?: Cell };
-type Figures = Pick<LabResult, 'variants' | 'styles'>;
 
 /** Variants that do not fit side by side go on in a further table, with bars to the same scale. */
 export function drawFigures(result: Figures, width: number): string[] {
@@ -76,6 +76,9 @@ function rowsOf({ variants, styles }: Figures): Row[] {
         return barred(value, style, fullScale(bars), width);
       };
       rows.push({ label: INDENT + (part ?? style.label), cell });
+      const range = (variant: VariantResult): string =>
+        describeRange(spreadOf(variant, metric, part), style);
+      if (variants.some(range)) rows.push({ label: '', cell: (each) => colors.dim(range(each)) });
     }
   }
   return rows;

@@ -6,6 +6,12 @@ import { drawFigures, pad, widthOf } from './figures.js';
 
 const BADGES = { passed: colors.green, failed: colors.red, inconclusive: colors.yellow };
 
+export const FLAGS = {
+  '--traffic': "A file of phases or a k6 script, in place of the lab's load; - is standard input",
+  '--step': 'Hold each variant under load until Enter',
+  '--json': 'Print the result as JSON',
+};
+
 export function drawReport(result: LabResult, width: number): string {
   const { lab, summary, scene, checks, verdict, story, options } = result;
   const badge = colors.bold(BADGES[verdict](verdict.toUpperCase()));
@@ -45,14 +51,20 @@ export function drawLabHelp(lab: LabDescription, width: number): string {
   const variants = lab.variants.map(({ name, summary }) => [`  ${name}`, summary] as const);
   const options = lab.options.map(
     (option) =>
-      [`  --${option.name}`, `${option.summary} ${colors.dim(`(${option.default})`)}`] as const,
+      [
+        `  --${option.name}`,
+        `${option.summary} ${colors.dim(`(${option.default || 'none'})`)}`,
+      ] as const,
   );
   return [
     ...hanging([[colors.bold(`Lab ${lab.name}`), lab.summary]], width),
     colors.bold('\nVariants'),
     ...hanging(variants, width),
     colors.bold('\nOptions'),
-    ...hanging([...options, ['  --json', 'Print the result as JSON']], width),
+    ...hanging(
+      [...options, ...Object.entries(FLAGS).map(([flag, text]) => [`  ${flag}`, text] as const)],
+      width,
+    ),
   ].join('\n');
 }
 

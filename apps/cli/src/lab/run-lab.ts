@@ -1,30 +1,52 @@
 import { relative } from 'node:path';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
-import { LABS_PATH, type LabEvent, type LabRequest } from '@doorbuster/contracts';
+import { LABS_PATH, NEXT_STEP_PATH, type LabEvent, type LabRequest } from '@doorbuster/contracts';
 import { colors } from '../colors.js';
 import { askControl } from '../control.js';
 import { printJson, report, textWidth } from '../output.js';
+import { drawFigures } from './figures.js';
 import { drawReport } from './report.js';
 
 /** Runs a lab in control and prints its result. If this process ends first, so does the lab. */
 export async function runLab(
   name: string,
-  options: LabRequest['options'],
+  request: LabRequest,
   { json = false } = {},
 ): Promise<void> {
-  const response = await askControl(`${LABS_PATH}/${encodeURIComponent(name)}/runs`, { options });
-  for await (const event of eventsOf(response)) {
-    if (event.type === 'error') throw new Error(event.message);
-    if (event.type === 'progress') {
-      report(colors.dim(event.message));
-      continue;
+  const { result, savedAs } = await followLab(name, request);
+  if (json) printJson(result);
+  else console.log(drawReport(result, textWidth()));
+  report(colors.dim(`Saved as ${shorter(savedAs)}`));
+  if (!result.passed) process.exitCode = 1;
+}
+
+/** Tells of a lab's progress on stderr, and gives its result. */
+export async function followLab(
+  name: string,
+  request: LabRequest,
+): Promise<Extract<LabEvent, { type: 'result' }>> {
+  const response = await askControl(`${LABS_PATH}/${encodeURIComponent(name)}/runs`, request);
+  const keyboard = request.step ? createInterface(process.stdin) : undefined;
+  const lines = keyboard?.[Symbol.asyncIterator]();
+  try {
+    for await (const event of eventsOf(response)) {
+      if (event.type === 'result') return event;
+      if (event.type === 'error') throw new Error(event.message);
+      if (event.type === 'progress') {
+        report(colors.dim(event.message));
+        continue;
+      }
+      report(drawFigures(event.figures, textWidth()).join('\n'));
+      report(`\n${event.message}: see the control room, or ./doorbuster hotkeys. Enter goes on.`);
+      // Not awaited: the lab may end first. If control has gone, the events end and tell of it.
+      void lines!
+        .next()
+        .then(() => askControl(NEXT_STEP_PATH, {}))
+        .catch(() => undefined);
     }
-    if (json) printJson(event.result);
-    else console.log(drawReport(event.result, textWidth()));
-    report(colors.dim(`Saved as ${shorter(event.savedAs)}`));
-    if (!event.result.passed) process.exitCode = 1;
-    return;
+  } finally {
+    keyboard?.close();
   }
   throw new Error('Control went away during the lab. Settings and caps come back within seconds.');
 }

@@ -1,3 +1,5 @@
+import { sameWord } from '@doorbuster/contracts';
+
 /** `--rate 300 --cap=none` as names and texts. Which names there are is for each lab to say. */
 export function typedOptions(words: readonly string[]): Record<string, string> {
   const options = new Map<string, string>();
@@ -8,7 +10,9 @@ export function typedOptions(words: readonly string[]): Record<string, string> {
     }
     const value = attached ?? words[++index];
     if (value === undefined || value.startsWith('--')) throw new Error(`--${name} needs a value`);
-    options.set(name, value);
+    // Settings add up. Of any other option, the last counts.
+    if (sameWord(name, 'set')) options.set('set', `${options.get('set') ?? ''},${value}`);
+    else options.set(name, value);
   }
   return Object.fromEntries(options);
 }

@@ -1,5 +1,11 @@
-import { refuse, type LabEvent, type Refusal } from '@doorbuster/contracts';
-import { runLab, type FoundLab, type RunValues } from '@doorbuster/load-tests';
+import {
+  refuse,
+  spokenName,
+  type Figures,
+  type LabEvent,
+  type Refusal,
+} from '@doorbuster/contracts';
+import { HOLD_SECONDS, runLab, type FoundLab, type RunValues } from '@doorbuster/load-tests';
 import { isBug, Log } from '@doorbuster/service-kit';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { ControlRig } from '../control-rig.js';
@@ -7,6 +13,12 @@ import { Crowd } from '../room/actions/crowd.js';
 import { ShardCap } from '../room/actions/shard-cap.js';
 import { Marks } from '../room/marks.js';
 import { SavedRuns } from './saved-runs.js';
+
+export interface LabOrder {
+  lab: FoundLab;
+  options: RunValues;
+  step?: boolean;
+}
 
 export interface LabRun {
   lab: string;
@@ -19,6 +31,7 @@ export interface LabRun {
 @Injectable()
 export class LabRunner implements OnModuleDestroy {
   private current?: LabRun;
+  private held?: { release: AbortController; timer: NodeJS.Timeout };
 
   constructor(
     private readonly rig: ControlRig,
@@ -35,8 +48,7 @@ export class LabRunner implements OnModuleDestroy {
   }
 
   async start(
-    lab: FoundLab,
-    options: RunValues,
+    order: LabOrder,
     stopping: AbortController,
     send: (event: LabEvent) => void,
   ): Promise<LabRun | Refusal<'conflict'>> {
@@ -48,11 +60,21 @@ export class LabRunner implements OnModuleDestroy {
         `The lab ${this.current.lab} is running, and only one can at a time`,
       );
     }
-    const ended = this.run(lab, options, stopping.signal, send).then((last) => {
+    const ended = this.run(order, stopping.signal, send).then((last) => {
+      this.next();
       this.current = undefined;
       send(last);
     });
-    return (this.current = { lab: lab.name, ended, stopping });
+    return (this.current = { lab: order.lab.name, ended, stopping });
+  }
+
+  /** Lets go of the variant that is held. False if there is none. */
+  next(): boolean {
+    const { held } = this;
+    this.held = undefined;
+    clearTimeout(held?.timer);
+    held?.release.abort();
+    return held !== undefined;
   }
 
   async stop(why: string): Promise<void> {
@@ -65,8 +87,7 @@ export class LabRunner implements OnModuleDestroy {
   }
 
   private async run(
-    lab: FoundLab,
-    options: RunValues,
+    { lab, options, step }: LabOrder,
     signal: AbortSignal,
     send: (event: LabEvent) => void,
   ): Promise<LabEvent> {
@@ -75,12 +96,22 @@ export class LabRunner implements OnModuleDestroy {
       await Promise.all([this.crowd.stop(), this.cap.set(null)]);
       this.marks.add(`Lab ${lab.name}`);
       const progress = (message: string): void => send({ type: 'progress', message });
-      const result = await runLab(lab, options, this.rig, { signal, progress });
+      const hold = step ? (figures: Figures) => this.hold(figures, send) : undefined;
+      const result = await runLab(lab, options, this.rig, { signal, progress, hold });
       return { type: 'result', result, savedAs: await this.saved.save(result) };
     } catch (error) {
       const cause = (signal.aborted ? signal.reason : error) as Error;
       this.log.trouble(`The lab ${lab.name} ended early`, cause, isBug(cause) ? 'error' : 'warn');
       return { type: 'error', message: `The lab ended early. ${cause.message}` };
     }
+  }
+
+  private hold(figures: Figures, send: (event: LabEvent) => void): AbortSignal {
+    const release = new AbortController();
+    this.held = { release, timer: setTimeout(() => this.next(), HOLD_SECONDS * 1000) };
+    const message = `Holding ${spokenName(figures.variants[0]!.name)} under load`;
+    this.marks.add(message);
+    send({ type: 'holding', message, figures });
+    return release.signal;
   }
 }

@@ -15,12 +15,16 @@ import {
   findLabs,
   loadLab,
   parseOptions,
+  withTraffic,
   type FoundLab,
 } from '@doorbuster/load-tests';
 import { AdminTokenGuard, RefusedError, unlessRefused } from '@doorbuster/service-kit';
 import { Body, Controller, Get, Param, Post, Res, UseGuards } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { LabRunner } from './lab-runner.js';
+
+/** Node's fetch gives up on a reply that is silent for five minutes. */
+const KEEP_ALIVE_MS = 30_000;
 
 @Controller(LABS_PATH)
 export class LabsController {
@@ -49,28 +53,39 @@ export class LabsController {
     return { markdown: await readFile(join(folder, 'README.md'), 'utf8') };
   }
 
+  @Post('next')
+  @UseGuards(AdminTokenGuard)
+  next(): { released: boolean } {
+    return { released: this.runner.next() };
+  }
+
   /** Answers with a `LabEvent` a line. The lab lasts only as long as someone is listening. */
   @Post(':name/runs')
   @UseGuards(AdminTokenGuard)
   async run(
     @Param('name') name: string,
-    @Body({ schema: labRequest }) request: LabRequest,
+    @Body({ schema: labRequest }) { options: typed, traffic, step }: LabRequest,
     @Res() reply: FastifyReply,
   ): Promise<void> {
     const stopping = new AbortController();
     reply.raw.once('close', () => stopping.abort(new Error('Whoever started it has gone')));
 
-    const lab = await labNamed(name);
-    const { values } = unlessRefused(parseOptions(lab.options, request.options));
+    const named = await labNamed(name);
+    const lab = traffic ? unlessRefused(withTraffic(named, traffic)) : named;
+    const owner = traffic && 'A run with --traffic';
+    const { values: options } = unlessRefused(parseOptions(lab.options, typed, owner));
 
     const events = new PassThrough();
     const run = unlessRefused(
-      await this.runner.start(lab, values, stopping, (event) => {
+      await this.runner.start({ lab, options, step }, stopping, (event) => {
         events.write(`${JSON.stringify(event)}\n`);
       }),
     );
     reply.status(201).type('application/x-ndjson').send(events);
+    // JSON may start with spaces.
+    const keepAlive = setInterval(() => events.write(' '), KEEP_ALIVE_MS);
     await run.ended;
+    clearInterval(keepAlive);
     events.end();
   }
 }

@@ -28,7 +28,9 @@ export class SavedRuns {
     for (const file of files.sort().reverse().slice(0, LISTED)) {
       const id = file.replace(/\.json$/, '');
       const run = await this.read(id);
-      if (run) runs.push({ id, lab: run.lab, verdict: run.verdict, startedAt: run.startedAt });
+      if (!run) continue;
+      const label = (run.options?.['save-as'] as string | undefined) || undefined;
+      runs.push({ id, label, lab: run.lab, verdict: run.verdict, startedAt: run.startedAt });
     }
     return runs;
   }

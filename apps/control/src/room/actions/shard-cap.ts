@@ -1,14 +1,10 @@
 import { capNodes, type Cap } from '@doorbuster/cluster-ops';
+import { BOUNDED_WAIT_MS } from '@doorbuster/load-tests';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { ControlRig } from '../../control-rig.js';
 import { Marks } from '../marks.js';
 
-/**
- * A lab's crowd leaves before the queue reaches the services' Redis timeout. This one stays for
- * minutes, so the queue is bounded instead, and the shard stays in the state worth looking at.
- */
-const LONGEST_WAIT_MS = 400;
 /** A cap that somebody forgot must not slow the shop for good. */
 const LASTS_MS = 30 * 60_000;
 
@@ -37,7 +33,7 @@ export class ShardCap implements OnModuleDestroy {
 
       const admin = this.rig.admins.cache;
       const shards = (await admin.topology()).filter((node) => !node.failed && !node.primaryId);
-      this.cap = await capNodes(admin, shards, perSecond, LONGEST_WAIT_MS);
+      this.cap = await capNodes(admin, shards, perSecond, BOUNDED_WAIT_MS);
       this.rig.caps.cache = perSecond;
       this.expiry = setTimeout(() => {
         this.marks.add('Cap ran out');

@@ -1,0 +1,112 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { eventually, sharedStack } from '@doorbuster/testing';
+
+const stack = sharedStack();
+
+const folder = mkdtempSync(join(tmpdir(), 'doorbuster-experiments-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function save(name, text) {
+  writeFileSync(join(folder, name), text);
+  return join(folder, name);
+}
+
+const product = async (id) => (await stack.admin().get(`/api/products/${id}`)).body;
+
+test('a traffic file is sent under --set, leaves the shop as it was, and can be compared', async () => {
+  const lines = [
+    '\uFEFFProducts: 9',
+    'Phases:',
+    '- Duration: 2 s',
+    '  Rate: 10 to 30',
+    '  Hot: 12',
+  ];
+  const file = save('sale.yaml', [...lines, '  Mix: {Buy: 30%, Reprice: 20%}'].join('\r\n'));
+  const before = { settings: await stack.run('settings'), product: await product(12) };
+
+  const options = '--variants noRemedy --set product-cache=off --save-as Sale --json'.split(' ');
+  const result = JSON.parse(await stack.run('lab', 'celebrity', '--traffic', file, ...options));
+
+  expect(result.scene.Load).toContain('40 visits in 2 s');
+  expect(result.scene.Set).toBe("productCache=off, in place of the lab's own value");
+  const { metrics } = result.variants[0];
+  expect(metrics).toMatchObject({ failedRequests: 0, breaches: 0 });
+  expect(metrics.productQueries).toBeGreaterThan(0);
+  expect(metrics.ordersAccepted).toBeGreaterThan(0);
+  expect(metrics.priceChanges).toBeGreaterThan(0);
+  expect(await stack.run('settings')).toBe(before.settings);
+  await eventually(async () => {
+    const { priceCents, version } = await product(12);
+    expect(priceCents).toBe(before.product.priceCents);
+    expect(version).toBeGreaterThan(before.product.version);
+  });
+
+  const older = save('older.json', JSON.stringify({ ...result, options: { seed: 1 } }));
+  const comparison = await stack.run('lab', 'compare', older, 'sale:no-remedy');
+  expect(comparison).toMatch(/productCache +on +off \(--set\)/);
+  expect(comparison).toContain('may be noise');
+});
+
+test("a user's script gets shoppers but no other secret, and fails if a request does", async () => {
+  const seen = join(folder, 'environment.json');
+  const script = save(
+    'mine.js',
+    `import http from 'k6/http';
+     const [token] = JSON.parse(open(__ENV.SHOPPERS_FILE));
+     const me = __ENV.SHOP_URL.split(',')[0] + '/api/auth/me';
+     export default () => [http.get(me, { headers: { Authorization: 'Bearer ' + token } }), http.get(me)];
+     export const handleSummary = () => ({ '${seen}': JSON.stringify(__ENV) });`,
+  );
+  const options = ['--traffic', script, '--variants', 'groupCommit', '--json'];
+  const { exitCode, stdout } = await stack.cli('lab', 'flash-sale', ...options);
+
+  expect(exitCode).toBe(1);
+  expect(JSON.parse(stdout).variants[0].metrics).toMatchObject({ requests: 2, failedRequests: 1 });
+  const environment = readFileSync(seen, 'utf8');
+  expect(environment).toContain(stack.access.loadKey);
+  expect(environment).not.toContain(stack.access.adminToken);
+  expect(environment).not.toMatch(/SERVICE_TOKEN|postgres(ql)?:\/\/|redis:\/\//);
+});
+
+test('a mystery is held for hotkeys to find, and told after Enter', async () => {
+  const options = '--step --cause time-based-key --duration 1 --repeat 2 --json'.split(' ');
+  const cli = stack.spawnCli('lab', 'mystery', ...options);
+  const output = { stdout: '', stderr: '' };
+  for (const name in output) cli[name].on('data', (chunk) => (output[name] += chunk));
+  try {
+    await eventually(() => expect(output.stderr).toContain('Enter goes on'));
+    // A sample takes a second, so by the second one the measured load is long gone.
+    for (let samples = 0; samples < 2; samples++) {
+      await eventually(async () => expect(await stack.run('hotkeys')).toContain('time-based-key'));
+    }
+    expect(output.stdout + output.stderr).not.toMatch(/time-based|Round 2/);
+    cli.stdin.write('\n');
+    await eventually(() => expect(cli.exitCode).not.toBeNull());
+  } finally {
+    cli.kill('SIGKILL');
+  }
+  const { checks, variants } = JSON.parse(output.stdout);
+  expect(checks.map(({ claim }) => claim)).toContain('The diagnosis is time-based-key');
+  expect(variants[0].rounds).toHaveLength(2);
+});
+
+test('traffic that cannot be sent is refused with its cause', async () => {
+  const control = stack.admin().at(stack.access.controlUrl);
+  const text = 'phases:\n  - duration: 1s\n    rate: 5';
+  for (const [lab, typed, options, cause] of [
+    ['lock', text, {}, 'The lab lock makes its own load'],
+    ['celebrity', `${text}x`, {}, 'mine.yaml, line 3: rate must be'],
+    ['celebrity', [...text].join('\0'), {}, 'Save it as UTF-8'],
+    ['celebrity', text, { rate: '99' }, 'A run with --traffic has no option --rate'],
+    ['celebrity', text, { variants: 'saltedRead' }, 'one or more of postgresAlone, noRemedy'],
+  ]) {
+    const request = { options, traffic: { name: 'mine.yaml', text: typed } };
+    const { status, body } = await control.post(`/api/labs/${lab}/runs`, request);
+    expect([status, body.detail]).toEqual([400, expect.stringContaining(cause)]);
+  }
+  const large = await stack.cli('lab', 'celebrity', '--traffic', save('large', '#'.repeat(64_001)));
+  expect(large.stderr).toContain('over the limit of 64 kB');
+  expect((await control.as('guess').post('/api/labs/next', {})).status).toBe(401);
+});

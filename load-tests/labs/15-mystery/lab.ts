@@ -1,0 +1,82 @@
+import { randomInt } from 'node:crypto';
+import { choiceSetting, type HotCause } from '@doorbuster/contracts';
+import { readRemedies } from '@doorbuster/redis-patterns';
+import { hottestOverMedian } from '../../lib/checks.js';
+import { diagnose } from '../../lib/diagnosis/diagnose.js';
+import { examine } from '../../lib/diagnosis/examine.js';
+import type { Lab } from '../../lib/lab.js';
+import { crowdOptions, type ValuesOf } from '../../lib/options.js';
+import { sendSteadily } from '../../lib/send-steadily.js';
+import { startAfresh } from '../../lib/start-afresh.js';
+import { culprits } from './culprits.js';
+import { judge, type Metrics } from './verdict.js';
+
+/** Requests a second: the culprit's, and the innocent reads around it. */
+const RATE = { culprit: 160, others: 50 };
+const PRODUCTS = 100;
+
+const causes = Object.keys(culprits) as HotCause[];
+const cause = choiceSetting(['random', ...causes], 'random', `Which to hide: ${causes.join(', ')}`);
+
+const options = {
+  cause: {
+    ...cause,
+    schema: cause.schema.transform((typed) =>
+      typed === 'random' ? causes[randomInt(causes.length)]! : typed,
+    ),
+  },
+  duration: { ...crowdOptions.duration, defaultText: '4' },
+};
+
+const load = { section: 'Commands on each cache shard' };
+
+export default {
+  summary: 'A shard is hot, and you are not told why',
+  options,
+  variants: { mystery: { summary: 'One of the four causes of a hot shard' } },
+  metrics: {
+    commandsPerSecond: { ...load, label: 'commands', unit: '/s', bars: 'commands' },
+    hottestOverMedian: { ...load, label: 'hottest ÷ median', unit: 'x', alarmAbove: 2 },
+    diagnosed: { section: 'Outcome', label: 'found by hotkeys' },
+    failedRequests: { section: 'Outcome', label: 'failed', alarmAbove: 0 },
+  },
+  judge,
+  tell: (_runs, { cause }) => culprits[cause].solution,
+
+  async prepare(context, { cause, duration }) {
+    const products = Math.min(PRODUCTS, await context.shop.countProducts());
+    const celebrity = randomInt(products) + 1;
+    // A remedy would solve one of the four before anyone had looked.
+    const remedies = Object.keys(readRemedies).map((name) => [name, 'off'] as const);
+    await context.override({ ...Object.fromEntries(remedies), productCache: 'on' });
+    await startAfresh(context, new Set(Array.from({ length: products }, (_, n) => n + 1)), []);
+
+    return {
+      async measure() {
+        context.progress('something is loading one shard');
+        const span = await context.measure('cache');
+        const [culprit, others, measurements] = await Promise.all([
+          sendSteadily(context, RATE.culprit, duration, (index) =>
+            culprits[cause].send(context, index, celebrity),
+          ),
+          sendSteadily(context, RATE.others, duration, (index) =>
+            context.shop.hasProduct((index % products) + 1),
+          ),
+          examine(context.rig.admins.cache, {
+            durationMs: duration * 1000,
+            signal: context.signal,
+          }),
+        ]);
+        const commandsPerSecond = (await span.end()).perShard(
+          ({ commands }) => commands / duration,
+        );
+        return {
+          commandsPerSecond,
+          hottestOverMedian: hottestOverMedian(commandsPerSecond),
+          diagnosed: Number(diagnose(measurements).findings[0]?.cause === cause),
+          failedRequests: culprit.failed + others.failed,
+        };
+      },
+    };
+  },
+} satisfies Lab<ValuesOf<typeof options>, Metrics>;

@@ -1,0 +1,14 @@
+import { failedClaims } from '../../lib/bad-runs.js';
+import { judge } from './verdict.js';
+
+const good = { mystery: { hottestOverMedian: 8, diagnosed: 1, failedRequests: 0 } };
+
+test.each([
+  [{}, []],
+  [{ hottestOverMedian: 1.2 }, ['Hottest ÷ median is at least 3x']],
+  [{ diagnosed: 0 }, ['The diagnosis is herd']],
+  [{ failedRequests: 1 }, ['No request failed']],
+])('a run with %j fails %j', (change, claims) => {
+  const judgeHerd = (runs) => judge(runs, { cause: 'herd' });
+  expect(failedClaims(judgeHerd, good, 'mystery', change)).toEqual(claims);
+});

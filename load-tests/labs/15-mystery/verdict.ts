@@ -1,0 +1,21 @@
+import type { Check } from '@doorbuster/contracts';
+import { atLeast, never } from '../../lib/checks.js';
+import type { Runs } from '../../lib/lab.js';
+
+export type Metrics = {
+  commandsPerSecond: Record<string, number>;
+  hottestOverMedian: number | null;
+  /** 1 if the diagnosis puts the hidden cause first. */
+  diagnosed: number;
+  failedRequests: number;
+};
+
+/** A mystery is fair if there is something to find, and the room's tools can find it. */
+export function judge(runs: Runs<Metrics>, { cause }: { cause: string }): Check[] {
+  const { hottestOverMedian = null, diagnosed } = runs.mystery ?? {};
+  return [
+    atLeast('Hottest ÷ median', hottestOverMedian, 3, { unit: 'x' }),
+    { claim: `The diagnosis is ${cause}`, found: '', passed: diagnosed === 1, kind: 'count' },
+    never('No request failed', runs, (run) => run.failedRequests),
+  ];
+}

@@ -1,0 +1,102 @@
+/** The two kinds of traffic that a user can bring, and how each is made ready for k6. */
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { catalogRpc, formatFigure, type TrafficFile } from '@doorbuster/contracts';
+import { Deadline } from '@doorbuster/service-kit';
+import { inParallel } from '../in-parallel.js';
+import type { LabContext } from '../runner/context.js';
+import { usersFor } from '../traffic/crowd.js';
+import { Timeline, type Plan } from '../traffic/phases.js';
+import { TAIL_PRODUCTS } from './phases-file.js';
+
+// This file runs from dist/, and k6 scripts stay in the source.
+const PHASES_SCRIPT = new URL('../../../lib/own-traffic/phases.k6.ts', import.meta.url);
+const SCRIPT_SHOPPERS = 500;
+const PRICES_A_CALL = 5000;
+const PATIENCE_MS = 10_000;
+
+export interface Load {
+  description: string;
+  /** The same for two loads that send the same. */
+  identity: string;
+  script: string;
+  variables: Record<string, string | number>;
+  /** How many sessions it needs. */
+  shoppers: number;
+  /** The products that it may read, those that it makes hot, and those whose price it changes. */
+  wanted: Set<number>;
+  hot: number[];
+  repriced: Set<number>;
+  /** The names of its phases, and how many visits they make. Of a script, neither is known. */
+  phases?: string[];
+  visits?: number;
+}
+
+export async function loadOfPhases(context: LabContext, asked: Plan): Promise<Load> {
+  const { shop, rig } = context;
+  const plan = { ...asked, products: Math.min(asked.products, await shop.countProducts()) };
+  for (const { name, hot } of plan.phases) {
+    await inParallel(hot, async (id) => {
+      if (!(await shop.hasProduct(id))) throw new Error(`There is no product ${id}, for "${name}"`);
+    });
+  }
+  const timeline = new Timeline(plan);
+  const named = { browse: new Set<number>(), buy: new Set<number>(), reprice: new Set<number>() };
+  for (let index = 0; index < timeline.visits; index++) {
+    const { wish, productId } = timeline.visitAt(index);
+    named[wish].add(productId);
+  }
+  const { visits, seconds, peakRate } = timeline;
+  return {
+    description: `${formatFigure(visits)} visits in ${seconds} s, up to ${formatFigure(peakRate, '/s')}`,
+    identity: JSON.stringify(plan),
+    script: fileURLToPath(PHASES_SCRIPT),
+    variables: {
+      PLAN: JSON.stringify(plan),
+      ...(named.reprice.size > 0 && { ADMIN_TOKEN: rig.adminToken }),
+    },
+    shoppers: named.buy.size > 0 ? usersFor(peakRate) : 1,
+    wanted: new Set([...named.browse, ...named.buy]),
+    hot: plan.phases.flatMap(({ hot }) => hot),
+    repriced: named.reprice,
+    phases: plan.phases.map(({ name }) => name),
+    visits,
+  };
+}
+
+export async function loadOfScript(
+  { shop }: LabContext,
+  { name, text }: TrafficFile,
+  seed: number,
+  folder: string,
+): Promise<Load> {
+  const script = join(folder, /\.[cm]?js$/i.test(name) ? 'script.js' : 'script.ts');
+  await writeFile(script, text);
+  const products = Math.min(TAIL_PRODUCTS, await shop.countProducts());
+  return {
+    description: 'your k6 script',
+    identity: text,
+    script,
+    variables: { PRODUCTS: products, SEED: seed },
+    shoppers: SCRIPT_SHOPPERS,
+    wanted: new Set(Array.from({ length: products }, (_, index) => index + 1)),
+    hot: [],
+    repriced: new Set(),
+  };
+}
+
+/** Puts these products' prices back when the scope ends. By RPC, which an abort does not stop. */
+export async function keepPrices(context: LabContext, products: Set<number>): Promise<void> {
+  const { rpc } = context.rig;
+  const ids = [...products];
+  while (ids.length > 0) {
+    const batch = ids.splice(0, PRICES_A_CALL);
+    const terms = await rpc.call(catalogRpc.terms, batch, new Deadline(PATIENCE_MS));
+    context.defer(() =>
+      inParallel(terms, ({ productId: id, priceCents }) =>
+        rpc.call(catalogRpc.change, { id, change: { priceCents } }, new Deadline(PATIENCE_MS)),
+      ),
+    );
+  }
+}

@@ -1,0 +1,103 @@
+/** Reads YAML as people type it, and tells what is wrong with it by line. */
+import { refuse, type Refusal, type TrafficFile } from '@doorbuster/contracts';
+import {
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  LineCounter,
+  parseDocument,
+  visit,
+  type Document,
+} from 'yaml';
+import type { z } from 'zod';
+
+const FAULTS_TOLD = 5;
+
+type Fault = { offset: number; cause: string };
+
+/** Keys reach the schema in lower case, and every value as text. */
+export function readYaml<Value>(
+  { name, text }: TrafficFile,
+  schema: z.ZodType<Value>,
+): Value | Refusal<'invalid-request'> {
+  const lineCounter = new LineCounter();
+  const refuseFor = (faults: Fault[]): Refusal<'invalid-request'> => {
+    const lines = faults
+      .sort((a, b) => a.offset - b.offset)
+      .slice(0, FAULTS_TOLD)
+      .map(({ offset, cause }) => `${name}, line ${lineCounter.linePos(offset).line}: ${cause}`);
+    return refuse('invalid-request', lines.join('\n'));
+  };
+
+  // NFKC makes a plain space of the no-break one that comes with text from a web page.
+  const plain = text
+    .replace(/^\uFEFF/, '')
+    .replace(/\r\n?/g, '\n')
+    .normalize('NFKC');
+  const document = parseDocument(plain, {
+    schema: 'failsafe',
+    lineCounter,
+    prettyErrors: false,
+    uniqueKeys: false,
+    stringKeys: true,
+  });
+  // Errors after the first mostly follow from it.
+  const [broken] = document.errors;
+  if (broken) return refuseFor([{ offset: broken.pos[0], cause: broken.message }]);
+  const misshapen = tidy(document);
+  if (misshapen.length > 0) return refuseFor(misshapen);
+
+  const { data, error } = schema.safeParse(document.toJS());
+  return error ? refuseFor(error.issues.flatMap((issue) => locate(document, issue))) : data;
+}
+
+function tidy(document: Document): Fault[] {
+  const faults: Fault[] = [];
+  visit(document, {
+    Map(_, { items }) {
+      const seen = new Set<unknown>();
+      for (const key of items.map((pair) => pair.key).filter(isScalar)) {
+        const word = (key.value = String(key.value).trim().toLowerCase());
+        const cause = `${word} is given twice. A new entry of a list starts with "- "`;
+        if (seen.has(word)) faults.push({ offset: key.range![0], cause });
+        seen.add(word);
+      }
+    },
+    // A few aliases can stand for gigabytes.
+    Alias(_, { source, range }) {
+      faults.push({ offset: range![0], cause: `write *${source} out: aliases are not read` });
+    },
+  });
+  return faults;
+}
+
+function locate(document: Document, issue: z.core.$ZodIssue): Fault[] {
+  const { path, message } = issue;
+  if (issue.code === 'unrecognized_keys') {
+    return issue.keys.map((key) => ({
+      offset: offsetOf(document, [...path, key]),
+      cause: `${quoted(key)} is unknown here. ${message}`,
+    }));
+  }
+  const key = path.findLast((step) => typeof step === 'string');
+  const subject = key === undefined ? 'the file' : key === path.at(-1) ? key : `an entry of ${key}`;
+  const typed = document.getIn(path);
+  const found =
+    typeof typed === 'string' && issue.code !== 'custom' ? `, not ${quoted(typed)}` : '';
+  const cause = key && !document.hasIn(path) ? 'is missing' : message + found;
+  return [{ offset: offsetOf(document, path), cause: `${subject} ${cause}` }];
+}
+
+/** Where the last step of the path that exists was typed. */
+function offsetOf(document: Document, path: PropertyKey[]): number {
+  if (path.length === 0) return document.contents?.range?.[0] ?? 0;
+  const [above, step] = [path.slice(0, -1), path.at(-1)];
+  const parent: unknown = document.getIn(above, true);
+  const node: unknown = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && key.value === step)?.key
+    : isCollection(parent) && parent.get(step, true);
+  return isNode(node) && node.range ? node.range[0] : offsetOf(document, above);
+}
+
+const quoted = (text: string): string => JSON.stringify(text.slice(0, 60));

@@ -1,0 +1,24 @@
+import { formatFigure, productKey } from '@doorbuster/contracts';
+import { readHotKeys } from './hot-keys.js';
+import { inParallel } from './in-parallel.js';
+import type { LabContext } from './runner/context.js';
+
+/** Every variant begins alike: each product newly cached, and the celebrities unknown. */
+export async function startAfresh(
+  context: LabContext,
+  wanted: Set<number>,
+  celebrities: number[],
+): Promise<void> {
+  const { cache, platform } = context.rig;
+  context.progress(`caching ${formatFigure(wanted.size)} products`);
+  // An entry that is there already might expire in the middle of the run.
+  await inParallel(wanted, async (id) => {
+    await cache.unlink(productKey(id));
+    await context.shop.hasProduct(id);
+  });
+  const theirKeys = new Set(celebrities.map(productKey));
+  await context.until('the celebrity to cool: is another crowd running?', async () => {
+    const { keys } = await readHotKeys(platform, cache);
+    return !keys.some(({ key, hot }) => hot && theirKeys.has(key));
+  });
+}

@@ -1,0 +1,103 @@
+/**
+ * What a traffic file asks for, visit by visit. As with a crowd, visit number n is a pure function of
+ * the plan and n. Both k6 and Node run this file.
+ */
+import { randomAt, tailProduct, wantsCelebrity, type Crowd } from './crowd.ts';
+
+export interface Phase {
+  name: string;
+  seconds: number;
+  /** Visits a second, at its start and at its end. */
+  rate: { from: number; to: number };
+  /** The last `seconds` of every period have this rate instead. */
+  burst?: { rate: number; seconds: number; everySeconds: number };
+  hot: number[];
+  share: number;
+  /** If given, the hot products take turns. */
+  moveEverySeconds?: number;
+  /** The other visits browse. */
+  mix: { buy: number; reprice: number };
+}
+
+export interface Plan extends Omit<Crowd, 'share'> {
+  phases: Phase[];
+}
+
+export interface Visit {
+  /** An index into the plan's phases. */
+  phase: number;
+  wish: 'browse' | 'buy' | 'reprice';
+  productId: number;
+}
+
+/** The rate at the start and at the end of each second of a phase. */
+export function ratesOf({ seconds, rate, burst }: Phase): Phase['rate'][] {
+  const at = (second: number): number =>
+    Math.round(rate.from + ((rate.to - rate.from) * second) / seconds);
+  return Array.from({ length: seconds }, (_, second) =>
+    burst && second % burst.everySeconds >= burst.everySeconds - burst.seconds
+      ? { from: burst.rate, to: burst.rate }
+      : { from: at(second), to: at(second + 1) },
+  );
+}
+
+export class Timeline {
+  readonly visits: number;
+  readonly peakRate: number = 0;
+  /** For each second of the run, how many visits have come by its end. */
+  private readonly arrived: number[] = [];
+
+  constructor(private readonly plan: Plan) {
+    let total = 0;
+    for (const { from, to } of plan.phases.flatMap(ratesOf)) {
+      this.arrived.push((total += (from + to) / 2));
+      this.peakRate = Math.max(this.peakRate, from, to);
+    }
+    this.visits = Math.floor(total);
+  }
+
+  get seconds(): number {
+    return this.arrived.length;
+  }
+
+  /** For an index below `visits`. */
+  visitAt(index: number): Visit {
+    const { seed, products, zipf, phases } = this.plan;
+    let [phase, second] = [0, this.secondOf(index)];
+    while (second >= phases[phase]!.seconds) second -= phases[phase++]!.seconds;
+    const { hot, share, moveEverySeconds, mix } = phases[phase]!;
+
+    const crowd = { seed, products, zipf, share };
+    const turn = moveEverySeconds
+      ? second / moveEverySeconds
+      : randomAt(seed, 2, index) * hot.length;
+    const productId = wantsCelebrity(crowd, index)
+      ? hot[Math.floor(turn) % hot.length]!
+      : tailProduct(crowd, index);
+    const draw = randomAt(seed, 3, index);
+    const wish = draw < mix.buy ? 'buy' : draw < mix.buy + mix.reprice ? 'reprice' : 'browse';
+    return { phase, wish, productId };
+  }
+
+  /**
+   * k6 gives no number to a visit that it drops, so after an overload the numbers lag the clock, and
+   * the last phases would never come. A number that is over a second late becomes one that is due.
+   */
+  catchUp(index: number, elapsedSeconds: number): number {
+    const now = Math.min(Math.floor(elapsedSeconds), this.seconds - 1);
+    if (this.secondOf(index) >= now - 1) return index;
+    const first = Math.ceil(this.arrived[now - 1]!);
+    const due = Math.floor(this.arrived[now]!) - first;
+    return due > 0 ? first + (index % due) : index;
+  }
+
+  private secondOf(index: number): number {
+    let [first, last] = [0, this.arrived.length - 1];
+    while (first < last) {
+      const middle = (first + last) >> 1;
+      if (this.arrived[middle]! > index) last = middle;
+      else first = middle + 1;
+    }
+    return first;
+  }
+}
