@@ -18,7 +18,7 @@ export type LabOption<Value> = Omit<Setting<Value>, 'accepts'>;
 export function typedDecimal(min: number, max: number, hint = ''): z.ZodType<number> {
   const error = `must be a number from ${min} to ${max}${hint}`;
   const fromText = (typed: unknown): unknown => {
-    const [, digits, percent] = /^\s*(\d*\.?\d+)\s*(%?)\s*$/.exec(String(typed)) ?? [];
+    const [, digits, percent] = /^(\d+|\d*\.\d+)\s*(%?)$/.exec(String(typed).trim()) ?? [];
     return digits ? Number(percent ? `${digits}e-2` : digits) : typed;
   };
   return z.preprocess(fromText, z.number(error).min(min, error).max(max, error));

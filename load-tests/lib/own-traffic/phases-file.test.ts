@@ -82,6 +82,7 @@ test.each([
   ['0.07', '99.9%', 'line 8: mix adds up to 101%'],
   ['0.07', '7%\n      browse: 80%', 'line 8: mix adds up to 88.1%'],
   ['    share', '\tshare', 'line 6: '],
+  ['0.8', '[[[[[[[[[[[[[[[[[[[[', 'line 6: this is nested more than 20 deep'],
   ['0.8', '*rate', 'line 6: write *rate out'],
   ['  - duration', '    duration', 'line 1: phases must be a list'],
   [

@@ -5,7 +5,9 @@ import {
   isMap,
   isNode,
   isScalar,
+  Lexer,
   LineCounter,
+  Parser,
   parseDocument,
   visit,
   type Document,
@@ -13,6 +15,7 @@ import {
 import type { z } from 'zod';
 
 const FAULTS_TOLD = 5;
+const MAX_DEPTH = 20;
 
 type Fault = { offset: number; cause: string };
 
@@ -35,9 +38,10 @@ export function readYaml<Value>(
     .replace(/^\uFEFF/, '')
     .replace(/\r\n?/g, '\n')
     .normalize('NFKC');
+  const tooDeep = scan(plain, lineCounter);
+  if (tooDeep) return refuseFor([tooDeep]);
   const document = parseDocument(plain, {
     schema: 'failsafe',
-    lineCounter,
     prettyErrors: false,
     uniqueKeys: false,
     stringKeys: true,
@@ -50,6 +54,19 @@ export function readYaml<Value>(
 
   const { data, error } = schema.safeParse(document.toJS());
   return error ? refuseFor(error.issues.flatMap((issue) => locate(document, issue))) : data;
+}
+
+/** Counts lines, and finds nesting that would overflow the stack when the document is built. */
+function scan(text: string, lines: LineCounter): Fault | undefined {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    Array.from(parser.next(lexeme));
+    if (parser.stack.length > MAX_DEPTH) {
+      return { offset: parser.offset, cause: `this is nested more than ${MAX_DEPTH} deep` };
+    }
+  }
+  return undefined;
 }
 
 function tidy(document: Document): Fault[] {
