@@ -63,7 +63,7 @@ export function productIdList(max: number): z.ZodType<number[]> {
 
 export const pageLimit = blankAsAbsent(typedNumber(1, 100).default(20));
 
-type Issue = { message: string; path?: readonly (PropertyKey | { key: PropertyKey })[] };
+export type Issue = { message: string; path?: readonly (PropertyKey | { key: PropertyKey })[] };
 
 /** One line that names each wrong place and its cause, such as `items.0.quantity: must be …`. */
 export function describeIssues(issues: readonly Issue[]): string {

@@ -1,11 +1,12 @@
 import { maxHeaderSize } from 'node:http';
-import { describeIssues, MAX_BODY_BYTES, refuse } from '@doorbuster/contracts';
+import { describeIssues, MAX_BODY_BYTES, refuse, type Issue } from '@doorbuster/contracts';
 import { StandardSchemaValidationPipe, type DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyInstance, FastifyReply, FastifyServerOptions } from 'fastify';
 import { RefusedError } from '../errors.js';
 import type { Log } from '../log.js';
+import { parseJsonBody } from './json-body.js';
 import { ProblemFilter, refuseConnection } from './problem.filter.js';
 
 /** Nest on Fastify, taking JSON alone, checking zod schemas, and failing with problems. */
@@ -36,21 +37,22 @@ export async function createApp(
 
   // A form on another site can post text or form fields without asking, but not JSON.
   const fastify = adapter.getInstance<FastifyInstance>();
-  const parseJson = fastify.getDefaultJsonParser('error', 'error');
   fastify.removeAllContentTypeParsers();
-  fastify.addContentTypeParser<string>(
-    'application/json',
-    { parseAs: 'string' },
-    (request, body, done) =>
-      body === '' ? done(null, undefined) : void parseJson(request, body, done),
-  );
+  fastify.addContentTypeParser('application/json', { parseAs: 'buffer' }, parseJsonBody);
 
   app.useGlobalFilters(problems);
   app.useGlobalPipes(
     new StandardSchemaValidationPipe({
       exceptionFactory: (issues) =>
-        new RefusedError(refuse('invalid-request', describeIssues(issues))),
+        new RefusedError(refuse('invalid-request', describeIssues(issues.map(nameTheBody)))),
     }),
   );
   return app;
+}
+
+/** A path or a query is always an object, so only a body can be of the wrong type as a whole. */
+function nameTheBody(issue: Issue & { code?: string }): Issue {
+  return issue.code === 'invalid_type' && !issue.path?.length
+    ? { ...issue, path: ['body'] }
+    : issue;
 }
