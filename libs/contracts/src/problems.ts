@@ -7,6 +7,7 @@ export const problemStatus = {
   'wrong-credentials': 401,
   forbidden: 403,
   'not-found': 404,
+  'too-slow': 408,
   'email-taken': 409,
   'sold-out': 409,
   'price-changed': 409,

@@ -7,7 +7,8 @@ import type { FastifyInstance, FastifyReply, FastifyServerOptions } from 'fastif
 import { RefusedError } from '../errors.js';
 import type { Log } from '../log.js';
 import { parseJsonBody } from './json-body.js';
-import { ProblemFilter, refuseConnection } from './problem.filter.js';
+import { ProblemFilter } from './problem.filter.js';
+import { refuseConnection, TIMEOUTS } from './refuse-connection.js';
 
 /** Nest on Fastify, taking JSON alone, checking zod schemas, and failing with problems. */
 export async function createApp(
@@ -18,7 +19,9 @@ export async function createApp(
   const problems = new ProblemFilter(log);
   const adapter = new FastifyAdapter({
     bodyLimit: MAX_BODY_BYTES,
-    requestTimeout: 30_000,
+    // Fastify sets the server's requestTimeout again, from its own option.
+    http: TIMEOUTS,
+    requestTimeout: TIMEOUTS.requestTimeout,
     // A request that arrives during a shutdown is served, and its connection then closed.
     return503OnClosing: false,
     frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) =>

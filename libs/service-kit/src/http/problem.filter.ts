@@ -1,5 +1,4 @@
-import { maxHeaderSize, STATUS_CODES } from 'node:http';
-import type { Socket } from 'node:net';
+import { STATUS_CODES } from 'node:http';
 import {
   MAX_BODY_BYTES,
   problemStatus,
@@ -56,20 +55,6 @@ export function refusalOfFault(error: unknown, route: string, log: Log): Refusal
   }
   log.trouble(`${route} could not be served`, error);
   return refuse('unavailable', 'A part of the shop is not answering. Try again shortly');
-}
-
-/** For what Node's parser gives up on. There is no request then, and no reply: only the socket. */
-export function refuseConnection(error: NodeJS.ErrnoException, socket: Socket): void {
-  const problem = asProblem(
-    error.code === 'HPE_HEADER_OVERFLOW'
-      ? refuse('too-large', `The URL and the headers are over ${maxHeaderSize} bytes`)
-      : refuse('invalid-request', `The request could not be read: ${error.message}`),
-  );
-  const head = `HTTP/1.1 ${problem.status} ${problem.title}\r\nContent-Type: ${PROBLEM_JSON}`;
-  const body = JSON.stringify(problem);
-  const length = `Content-Length: ${Buffer.byteLength(body)}`;
-  if (socket.writable) socket.write(`${head}\r\n${length}\r\nConnection: close\r\n\r\n${body}`);
-  socket.destroy();
 }
 
 /** Turns whatever is thrown into an RFC 9457 problem. */
