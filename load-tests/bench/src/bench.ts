@@ -1,4 +1,5 @@
-import type { Queryable } from '@doorbuster/service-kit/platform';
+import type { Home, Options } from '@doorbuster/native-stack';
+import type { Platform, Queryable } from '@doorbuster/service-kit/platform';
 import type { BaselineConfig } from './baseline/shared.js';
 
 /** What one side got done in one round. */
@@ -17,7 +18,9 @@ export interface Side {
 
 /** A shop that exists for this run alone, with default settings and a limit that is never reached. */
 export interface BenchShop extends Omit<BaselineConfig, 'httpPort' | 'rpcPort'> {
+  home: Home;
   url: string;
+  platform: Platform;
   database: Queryable;
   adminToken: string;
   loadKey: string;
@@ -25,14 +28,24 @@ export interface BenchShop extends Omit<BaselineConfig, 'httpPort' | 'rpcPort'> 
   storePids: number[];
 }
 
-export interface BenchContext {
-  shop: BenchShop;
+export interface Workbench {
   wrk: readonly [string, ...string[]];
   /** For scratch files. */
   folder: string;
   signal: AbortSignal;
   /** Runs when the bench ends, however it ends; last in, first out. */
   atEnd: (cleanUp: () => unknown) => void;
+  /** Starts a shop, which lasts until then. */
+  openShop: (options?: Options) => Promise<BenchShop>;
+}
+
+export interface BenchContext extends Workbench {
+  shop: BenchShop;
+}
+
+export interface Rounds {
+  rounds: number;
+  seconds: number;
 }
 
 export interface Bench {
@@ -42,4 +55,28 @@ export interface Bench {
   target: number;
   /** `ceiling` is shown for scale, and not judged. */
   prepare(context: BenchContext): Promise<{ ours: Side; baseline: Side; ceiling?: Side }>;
+}
+
+/** One row of a survey. Above 1, `ratio` is in favour of `ours`. */
+export interface Finding {
+  name: string;
+  unit: string;
+  ours: number;
+  baseline: number;
+  ratio: number;
+  target: number;
+  note?: string;
+}
+
+/** Asks one question of many paths, where a bench asks how fast one path is. */
+export interface Survey {
+  summary: string;
+  /** What `ours` and `baseline` stand for in its findings. */
+  sides: [ours: string, baseline: string];
+  run(workbench: Workbench, rounds: Rounds): Promise<Finding[]>;
+}
+
+export interface SurveyResult extends Pick<Survey, 'sides'> {
+  name: string;
+  findings: Finding[];
 }

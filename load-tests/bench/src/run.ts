@@ -1,74 +1,61 @@
-/** Benches run on a shop of their own: with default settings, and leaving no orders in yours. */
-import { rm } from 'node:fs/promises';
-import { accessOf, down, ensureProgram, LOOPBACK, reset } from '@doorbuster/native-stack';
-import type { Home, Report } from '@doorbuster/native-stack';
-import { Database, Platform } from '@doorbuster/service-kit/platform';
-import type { BenchContext, BenchShop } from './bench.js';
+import { mkdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { ensureProgram, Home, type Options, type Report } from '@doorbuster/native-stack';
+import type { BenchContext, BenchShop, Rounds, SurveyResult, Workbench } from './bench.js';
 import { benches } from './benches/index.js';
-import { compare, type BenchResult, type Rounds } from './measure/compare.js';
+import { compare, type BenchResult } from './measure/compare.js';
+import { openShop } from './open-shop.js';
+import { surveys } from './surveys/index.js';
 
 export interface BenchRun extends Rounds {
+  /** Of benches and surveys. */
   names: string[];
-  /** It is wiped before the run, and deleted after it. */
-  home: Home;
+  /** For the shops and the scratch files of this run. It is deleted afterwards. */
+  folder: string;
   report: Report;
   signal: AbortSignal;
-  onResult: (result: BenchResult) => void;
+  onBench: (result: BenchResult) => void;
+  onSurvey: (result: SurveyResult) => void;
 }
 
-export async function runBenches({
-  names,
-  home,
-  report,
-  signal,
-  onResult,
-  ...rounds
-}: BenchRun): Promise<BenchResult[]> {
+export async function runBenches(run: BenchRun): Promise<void> {
+  const { names, folder, report, signal } = run;
   const wrk = (await ensureProgram('wrk', report)) as [string];
-  return withCleanUp(async (atEnd) => {
-    atEnd(() => down(home, report).then(() => rm(home.path, { recursive: true, force: true })));
-    await reset(home, report, { SHOP_PORT: '0', CONTROL_PORT: '0' });
-    const shop = await openShop(home, atEnd);
-
-    const results: BenchResult[] = [];
-    for (const name of names) {
-      signal.throwIfAborted();
-      report(`${name}: ${benches[name]!.summary}`);
-      const run = (atEnd: BenchContext['atEnd']): Promise<BenchResult> =>
-        compare(name, benches[name]!, { shop, wrk, folder: home.path, signal, atEnd }, rounds);
-      results.push(await withCleanUp(run));
-      onResult(results.at(-1)!);
-    }
-    return results;
-  });
-}
-
-async function openShop(home: Home, atEnd: BenchContext['atEnd']): Promise<BenchShop> {
-  const { plan, secrets } = home.running();
-  const { shopUrl, adminToken, loadKey, postgresUrl, redisUrls } = accessOf(plan, secrets);
-  const database = new Database(postgresUrl, { statement_timeout: 0, query_timeout: 0 });
-  atEnd(() => database.end());
-  const platform = new Platform(database, adminToken);
-  await platform.set('browseLimit', '1000000000');
-  await platform.set('paymentDelayMs', '0');
-
-  const pids = home.livePids();
-  const pidsOf = (members: { id: string }[]): number[] => members.map(({ id }) => pids.get(id)!);
-  const [payment] = await platform.replicas('payment');
-  return {
-    adminToken,
-    loadKey,
-    serviceToken: secrets.serviceToken,
-    url: shopUrl,
-    database,
-    postgresUrl,
-    cacheUrls: redisUrls.cache,
-    stateUrls: redisUrls.state,
-    payment: { host: LOOPBACK, port: payment!.rpcPort!, pid: payment!.pid },
-    // Control is no part of the shop.
-    servicePids: pidsOf(plan.replicas.filter(({ service }) => service !== 'control')),
-    storePids: pidsOf([plan.postgres, ...plan.redis]),
+  const within = (work: (workbench: Workbench) => Promise<void>): Promise<void> =>
+    withCleanUp((atEnd) => {
+      let shops = 0;
+      const open = (options?: Options): Promise<BenchShop> =>
+        openShop(new Home(join(folder, `shop-${++shops}`)), report, atEnd, options);
+      return work({ wrk, folder, signal, atEnd, openShop: open });
+    });
+  const announce = (name: string, { summary }: { summary: string }): void => {
+    signal.throwIfAborted();
+    report(`${name}: ${summary}`);
   };
+
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  try {
+    // The benches share a shop. A survey opens its own, as it may change settings or the size.
+    await within(async (workbench) => {
+      let shop: BenchShop | undefined;
+      for (const name of names.filter((each) => each in benches)) {
+        const context = { ...workbench, shop: (shop ??= await workbench.openShop()) };
+        announce(name, benches[name]!);
+        run.onBench(
+          await withCleanUp((atEnd) => compare(name, benches[name]!, { ...context, atEnd }, run)),
+        );
+      }
+    });
+    for (const name of names.filter((each) => each in surveys)) {
+      const survey = surveys[name]!;
+      announce(name, survey);
+      await within(async (workbench) => {
+        run.onSurvey({ name, sides: survey.sides, findings: await survey.run(workbench, run) });
+      });
+    }
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
 }
 
 async function withCleanUp<Result>(

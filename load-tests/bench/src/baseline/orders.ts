@@ -6,7 +6,7 @@ import { BASELINE, stockCluster, type BaselineConfig, type Line } from './shared
 
 export const ORDER_QUEUE = { name: 'orders', prefix: `{${BASELINE}}` };
 
-export const ORDER_TABLES = `
+const ORDER_TABLES = `
   DROP SCHEMA IF EXISTS ${BASELINE} CASCADE;
   CREATE SCHEMA ${BASELINE};
   CREATE TABLE ${BASELINE}.stock (
@@ -19,6 +19,10 @@ export const ORDER_TABLES = `
   CREATE INDEX ON ${BASELINE}.orders (account_id, created_at);
   CREATE INDEX ON ${BASELINE}.orders (created_at) WHERE status = 'reserved';
   ANALYZE ${BASELINE}.stock`;
+
+export async function prepareOrderTables(database: Pick<pg.Pool, 'query'>): Promise<void> {
+  await database.query(ORDER_TABLES);
+}
 
 const RELEASE_LOCK = `if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end`;
 

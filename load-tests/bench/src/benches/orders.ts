@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ORDER_TABLES } from '../baseline/orders.js';
+import { prepareOrderTables } from '../baseline/orders.js';
 import { BASELINE } from '../baseline/shared.js';
 import { startBaseline, type Server } from '../baseline/start.js';
-import type { Bench, BenchContext, Side } from '../bench.js';
-import { prepareTraffic, UNIQUE } from '../measure/wrk.js';
-import { ourServer, products, shoppers, type Send } from './shop.js';
+import type { Bench, BenchContext, BenchShop, Side } from '../bench.js';
+import { prepareTraffic, type Send } from '../measure/wrk.js';
+import { newOrders } from './requests.js';
+import { ourServer, products, shoppers } from './shop.js';
 
 /** Far more than there are connections, so that a shopper's last order has been answered. */
-const SHOPPERS = 10_000;
+export const ORDERING_SHOPPERS = 10_000;
 const CONNECTIONS = 256;
 const DRAIN_WITHIN_MS = 120_000;
 
@@ -19,25 +20,10 @@ function orderBench(summary: string, target: number, productCount: number, lines
     target,
     async prepare(context) {
       const { shop } = context;
-      await shop.database.query(ORDER_TABLES);
+      await prepareOrderTables(shop.database);
       const goods = await products(shop, productCount);
-      const basket = (n: number): object[] =>
-        Array.from({ length: lines }, (_, line) => {
-          const { id, priceCents } = goods[(n * lines + line) % goods.length]!;
-          return { productId: id, quantity: 1, priceCents };
-        });
-      const requests = (await shoppers(context, SHOPPERS)).map((headers, n) => ({
-        method: 'POST',
-        path: '/api/orders',
-        headers: { ...headers, 'idempotency-key': UNIQUE },
-        body: { items: basket(n) },
-      }));
-      const rightReplies = ['~"status":"reserved"'];
-      const send = await prepareTraffic(context, {
-        requests,
-        rightReplies,
-        connections: CONNECTIONS,
-      });
+      const requests = newOrders(await shoppers(context, ORDERING_SHOPPERS), goods, lines);
+      const send = await prepareTraffic(context, { ...requests, connections: CONNECTIONS });
       const baseline = await startBaseline(context, ['gateway', 'backend', 'worker']);
       baseline.pids.push(shop.payment.pid);
       return {
@@ -48,26 +34,31 @@ function orderBench(summary: string, target: number, productCount: number, lines
   };
 }
 
+/** Waits until `rows`, a table and maybe a condition, are gone. */
+export async function drained({ database }: BenchShop, rows: string): Promise<void> {
+  const giveUpAt = performance.now() + DRAIN_WITHIN_MS;
+  while ((await database.query(`SELECT FROM ${rows} LIMIT 1`)).rowCount) {
+    if (performance.now() > giveUpAt) throw new Error(`${rows} did not drain`);
+    await sleep(50);
+  }
+}
+
 /** The clock runs on until the backlog is drained, and what counts is what Postgres has confirmed. */
 function untilConfirmed({ shop }: BenchContext, server: Server, send: Send, table: string): Side {
-  const count = async (status: string): Promise<number> => {
-    const sql = `SELECT count(*)::int FROM ${table} WHERE status = '${status}'`;
+  const countConfirmed = async (): Promise<number> => {
+    const sql = `SELECT count(*)::int FROM ${table} WHERE status = 'confirmed'`;
     return (await shop.database.query<{ count: number }>(sql)).rows[0]!.count;
   };
   return {
     pids: server.pids,
     async run(forSeconds) {
-      const before = await count('confirmed');
+      const before = await countConfirmed();
       const accepted = await send(server.url, forSeconds);
       const stoppedAt = performance.now();
-      while ((await count('reserved')) > 0) {
-        if (performance.now() - stoppedAt > DRAIN_WITHIN_MS)
-          throw new Error(`${table} did not drain`);
-        await sleep(50);
-      }
+      await drained(shop, `${table} WHERE status = 'reserved'`);
       const seconds = accepted.seconds + (performance.now() - stoppedAt) / 1000;
       // Requests that were under way when the load stopped may add a few.
-      const done = (await count('confirmed')) - before;
+      const done = (await countConfirmed()) - before;
       if (done < accepted.done)
         throw new Error(`${accepted.done} orders were accepted, ${done} confirmed`);
       return { done, seconds, p99Ms: accepted.p99Ms };

@@ -2,19 +2,14 @@ import type { Product } from '@doorbuster/contracts';
 import { startBaseline } from '../baseline/start.js';
 import type { Bench, BenchContext } from '../bench.js';
 import { fillCaches } from './fill-caches.js';
-import { prepareTraffic } from '../measure/wrk.js';
-import { asClient, CLIENTS, CONNECTIONS, ourServer, products, sideOf, type Send } from './shop.js';
+import { prepareTraffic, type Send } from '../measure/wrk.js';
+import { productReads } from './requests.js';
+import { CONNECTIONS, ourServer, products, sideOf } from './shop.js';
 
 const STOCK_RECIPE = 'the stock NestJS recipe';
 
-function readsOf(context: BenchContext, wanted: Product[]): Promise<Send> {
-  const requests = Array.from({ length: Math.max(CLIENTS, wanted.length) }, (_, n) => ({
-    path: `/api/products/${wanted[n % wanted.length]!.id}`,
-    headers: asClient(context.shop, n),
-  }));
-  const rightReplies = wanted.map((product) => JSON.stringify(product));
-  return prepareTraffic(context, { requests, rightReplies, connections: CONNECTIONS });
-}
+const readsOf = (context: BenchContext, wanted: Product[]): Promise<Send> =>
+  prepareTraffic(context, { ...productReads(context.shop, wanted), connections: CONNECTIONS });
 
 export const celebrityRead: Bench = {
   summary: '1,000 clients read one product',

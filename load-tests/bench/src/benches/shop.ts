@@ -2,12 +2,14 @@
 import type { Product, ShopperTokens } from '@doorbuster/contracts';
 import { sessionKey, stockCluster } from '../baseline/shared.js';
 import type { Server } from '../baseline/start.js';
-import type { BenchContext, BenchShop, Side, Work } from '../bench.js';
+import type { BenchContext, BenchShop, Side } from '../bench.js';
+import type { Send } from '../measure/wrk.js';
 
 export const CLIENTS = 1000;
 export const CONNECTIONS = 128;
 
-export type Send = (url: string, seconds: number) => Promise<Work>;
+/** The headers of a shopper's requests. */
+export type Shopper = Record<string, string>;
 
 export const ourServer = (shop: BenchShop): Server => ({ url: shop.url, pids: shop.servicePids });
 
@@ -29,27 +31,34 @@ export async function products({ database }: BenchShop, count: number): Promise<
   return rows;
 }
 
-/** Shoppers who are signed in on both sides, as the headers of their requests. */
-export async function shoppers(
-  { shop }: BenchContext,
-  count: number,
-): Promise<Record<string, string>[]> {
+export async function post<Reply>(shop: BenchShop, path: string, body: object): Promise<Reply> {
+  const response = await fetch(shop.url + path, {
+    method: 'POST',
+    headers: { authorization: `Bearer ${shop.adminToken}`, 'content-type': 'application/json' },
+    body: JSON.stringify(body),
+  });
+  if (!response.ok) throw new Error(`POST ${path} failed: ${await response.text()}`);
+  return (await response.json()) as Reply;
+}
+
+/** New shoppers, each with a session. */
+export async function signIn(shop: BenchShop, count: number): Promise<Shopper[]> {
   const tokens: string[] = [];
   while (tokens.length < count) {
-    const response = await fetch(`${shop.url}/api/admin/shoppers`, {
-      method: 'POST',
-      headers: { authorization: `Bearer ${shop.adminToken}`, 'content-type': 'application/json' },
-      body: JSON.stringify({ count: Math.min(1000, count - tokens.length) }),
-    });
-    if (!response.ok) throw new Error(`Could not make shoppers: ${await response.text()}`);
-    tokens.push(...((await response.json()) as ShopperTokens).tokens);
+    const more = { count: Math.min(1000, count - tokens.length) };
+    tokens.push(...(await post<ShopperTokens>(shop, '/api/admin/shoppers', more)).tokens);
   }
-
-  const redis = stockCluster(shop.stateUrls);
-  await Promise.all(
-    tokens.map((token) =>
-      redis.hset(sessionKey(token), 'accountId', parseInt(token), 'role', 'shopper'),
-    ),
-  ).finally(() => redis.disconnect());
   return tokens.map((token, n) => ({ ...asClient(shop, n), authorization: `Bearer ${token}` }));
+}
+
+/** The same, signed in on the baseline too. */
+export async function shoppers({ shop }: BenchContext, count: number): Promise<Shopper[]> {
+  const crowd = await signIn(shop, count);
+  const redis = stockCluster(shop.stateUrls);
+  const opened = crowd.map(({ authorization }) => {
+    const token = authorization!.slice('Bearer '.length);
+    return redis.hset(sessionKey(token), 'accountId', parseInt(token), 'role', 'shopper');
+  });
+  await Promise.all(opened).finally(() => redis.disconnect());
+  return crowd;
 }

@@ -2,6 +2,7 @@ import { startBaseline } from '../baseline/start.js';
 import type { Bench } from '../bench.js';
 import { prepareTraffic } from '../measure/wrk.js';
 import { fillCaches } from './fill-caches.js';
+import { cartEdits, cartReads } from './requests.js';
 import { CLIENTS, CONNECTIONS, ourServer, products, shoppers, sideOf } from './shop.js';
 
 const LINES_A_CART = 3;
@@ -15,20 +16,13 @@ export const signedIn: Bench = {
     const goods = await products(context.shop, CLIENTS * LINES_A_CART);
     await fillCaches(context, goods);
     const crowd = await shoppers(context, CLIENTS);
+    const [edits, reads] = [cartEdits(crowd, goods), cartReads(crowd)];
     // Each edit is followed by a read of a cart half the crowd away.
-    const requests = goods.flatMap(({ id }, n) => [
-      {
-        method: 'PUT',
-        path: `/api/cart/items/${id}`,
-        headers: crowd[n % CLIENTS]!,
-        body: { quantity: 2 },
-      },
-      { path: '/api/cart', headers: crowd[(n + CLIENTS / 2) % CLIENTS]! },
+    const requests = edits.requests.flatMap((edit, n) => [
+      edit,
+      reads.requests[(n + CLIENTS / 2) % CLIENTS]!,
     ]);
-    const rightReplies = [
-      '~"items":%[{"productId":%d+,"quantity":2,"priceCents":%d+}',
-      '~"items":%[%]',
-    ];
+    const { rightReplies } = reads;
     const send = await prepareTraffic(context, {
       requests,
       rightReplies,

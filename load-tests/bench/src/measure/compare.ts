@@ -1,4 +1,4 @@
-import type { Bench, BenchContext, Side } from '../bench.js';
+import type { Bench, BenchContext, Rounds, Side } from '../bench.js';
 import { countCpu } from './cpu.js';
 
 export interface Figures {
@@ -19,17 +19,26 @@ export interface BenchResult extends Pick<Bench, 'against' | 'judgedBy' | 'targe
   sides: Record<string, Figures>;
 }
 
-export interface Rounds {
-  rounds: number;
-  seconds: number;
-}
-
 export function median(values: readonly number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
 }
 
-/** Warms each side up, then runs them in turns, so that a change in the machine meets them alike. */
+/** Measures the sides in turns, so that a change in the machine meets them alike. */
+export async function inTurns<Side, Result>(
+  sides: readonly Side[],
+  rounds: number,
+  measure: (side: Side) => Promise<Result>,
+): Promise<Result[][]> {
+  const turns = sides.map((side) => ({ side, results: [] as Result[] }));
+  for (let round = 0; round < rounds; round++) {
+    for (const { side, results } of round % 2 ? turns.toReversed() : turns) {
+      results.push(await measure(side));
+    }
+  }
+  return turns.map(({ results }) => results);
+}
+
 export async function compare(
   name: string,
   bench: Bench,
@@ -37,13 +46,9 @@ export async function compare(
   { rounds, seconds }: Rounds,
 ): Promise<BenchResult> {
   const sides = Object.entries(await bench.prepare(context));
-  const measured: Record<string, Figures[]> = {};
-  for (const [, side] of sides) await side.run(seconds);
-  for (let round = 0; round < rounds; round++) {
-    for (const [sideName, side] of round % 2 ? sides.toReversed() : sides) {
-      (measured[sideName] ??= []).push(await measure(side, seconds, context));
-    }
-  }
+  for (const [, warmUp] of sides) await warmUp.run(seconds);
+  const results = await inTurns(sides, rounds, ([, side]) => measure(side, seconds, context));
+  const measured = Object.fromEntries(sides.map(([side], index) => [side, results[index]!]));
 
   const { against, judgedBy, target } = bench;
   const medians = Object.fromEntries(sides.map(([side]) => [side, medianOf(measured[side]!)]));

@@ -3,11 +3,13 @@
 --          by a number that no other request gets.
 -- args[2]  a file of right replies, one a line: a whole body, or ~ and a Lua pattern
 -- args[3]  where those numbers start
--- Its last line of output is JSON: {right, wrong, example, seconds, p99Ms}.
+-- args[4]  the mean pause of a connection between a reply and its next request, in ms
+-- args[5]  "true" if a 503 with Retry-After counts as shed
+-- Its last line of output is JSON: {done, shed, late, wrong, example, seconds, p50Ms, p99Ms}.
 local UNIQUE = string.rep('@', 12)
 local requests, bodies, patterns, threads = {}, {}, {}, {}
-local sent
-right, wrong, example = 0, 0, ''
+local sent, mayBeShed
+right, shed, wrong, example = 0, 0, 0, ''
 
 function setup(thread)
   threads[#threads + 1] = thread
@@ -20,7 +22,11 @@ function init(args)
   for line in io.lines(args[2]) do
     if line:sub(1, 1) == '~' then patterns[#patterns + 1] = line:sub(2) else bodies[line] = true end
   end
-  sent = tonumber(args[3])
+  sent, mayBeShed = tonumber(args[3]), args[5] == 'true'
+  local pauseMs = tonumber(args[4])
+  if pauseMs > 0 then
+    delay = function() return math.random(0, 2 * pauseMs) end
+  end
 end
 
 function request()
@@ -37,9 +43,11 @@ local function isRight(body)
   end
 end
 
-function response(status, _, body)
+function response(status, headers, body)
   if status < 300 and isRight(body) then
     right = right + 1
+  elseif mayBeShed and status == 503 and headers['retry-after'] then
+    shed = shed + 1
   else
     wrong, example = wrong + 1, status .. ' ' .. body
   end
@@ -47,10 +55,21 @@ end
 
 function done(summary, latency)
   local thread, errors = threads[1], summary.errors
-  print(string.format('{"right":%d,"wrong":%d,"example":"%s","seconds":%f,"p99Ms":%f}',
+  -- The share of replies that came within 2 s, by bisection.
+  local inTime, tooMany = latency.max > 2e6 and 0 or 100, 100
+  while tooMany - inTime > 0.01 do
+    local middle = (inTime + tooMany) / 2
+    if latency:percentile(middle) > 2e6 then tooMany = middle else inTime = middle end
+  end
+  local late = math.ceil(summary.requests * (100 - inTime) / 100)
+  print(string.format(
+    '{"done":%d,"shed":%d,"late":%d,"wrong":%d,"example":"%s","seconds":%f,"p50Ms":%f,"p99Ms":%f}',
     thread:get('right'),
+    thread:get('shed'),
+    late,
     thread:get('wrong') + errors.connect + errors.read + errors.write + errors.timeout,
     (thread:get('example'):gsub('[%c"\\]', "'")),
     summary.duration / 1e6,
+    latency:percentile(50) / 1e3,
     latency:percentile(99) / 1e3))
 end

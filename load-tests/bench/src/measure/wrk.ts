@@ -1,8 +1,8 @@
-import { writeFile } from 'node:fs/promises';
+import { mkdtemp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
-import type { BenchContext, Work } from '../bench.js';
+import type { Work, Workbench } from '../bench.js';
 
 const SCRIPT = fileURLToPath(new URL('../../src/measure/replay.lua', import.meta.url));
 
@@ -16,38 +16,59 @@ export interface Request {
   body?: unknown;
 }
 
-export interface Traffic {
+export interface Requests {
   requests: Request[];
   /** Whole bodies, or `~` and a Lua pattern. Any other reply fails the bench. */
   rightReplies: string[];
-  connections: number;
 }
+
+export interface Traffic extends Requests {
+  connections: number;
+  /** How long each connection waits between a reply and its next request, on average. */
+  pauseMs?: number;
+  /** A 503 with `Retry-After` is then counted as shed, and not as wrong. */
+  mayBeShed?: boolean;
+}
+
+export interface Replies extends Work {
+  p50Ms: number;
+  shed: number;
+  /** How many of all replies took over 2 s. */
+  late: number;
+}
+
+export type Send = (url: string, seconds: number) => Promise<Replies>;
+
+/** Each round of any traffic starts elsewhere in its list, with numbers of its own. */
+let round = 0;
 
 /** Prepares traffic, and returns the function that sends it to a server for some seconds. */
 export async function prepareTraffic(
-  { folder, wrk, signal }: BenchContext,
-  { requests, rightReplies, connections }: Traffic,
-): Promise<(url: string, seconds: number) => Promise<Work>> {
-  const files = [join(folder, 'requests'), join(folder, 'replies')] as const;
+  { folder, wrk, signal }: Workbench,
+  { requests, rightReplies, connections, pauseMs = 0, mayBeShed = false }: Traffic,
+): Promise<Send> {
+  const own = await mkdtemp(join(folder, 'traffic-'));
+  const files = [join(own, 'requests'), join(own, 'replies')] as const;
   await writeFile(files[0], requests.map((request) => `${toRaw(request)}\0`).join(''));
   await writeFile(files[1], rightReplies.join('\n'));
-  let round = 0;
 
   return async (url, seconds) => {
     const options = ['-t1', `-c${connections}`, `-d${seconds}s`, '--timeout=10s', '-s', SCRIPT];
-    // Each round starts elsewhere in the list, with numbers of its own.
-    const start = String(++round * 100_000_007);
-    const [command, ...args] = [...wrk, ...options, url, '--', ...files, start];
+    const start = ++round * 10_007_777;
+    const scriptArgs = [...files, start, pauseMs, mayBeShed].map(String);
+    const [command, ...args] = [...wrk, ...options, url, '--', ...scriptArgs];
     const { stdout } = await execa(command, args, { cancelSignal: signal });
-    const report = JSON.parse(stdout.split('\n').at(-1)!) as Record<
-      'right' | 'wrong' | 'seconds' | 'p99Ms',
-      number
-    > & { example: string };
-    if (report.wrong > 0 || report.right === 0) {
-      const { wrong, right, example } = report;
-      throw new Error(`${wrong} of ${wrong + right} replies were wrong or missing. ${example}`);
+    const report = JSON.parse(stdout.split('\n').at(-1)!) as Replies & {
+      wrong: number;
+      example: string;
+    };
+    const { wrong, example, ...replies } = report;
+    if (wrong > 0 || replies.done === 0) {
+      throw new Error(
+        `${wrong} of ${wrong + replies.done} replies were wrong or missing. ${example}`,
+      );
     }
-    return { done: report.right, seconds: report.seconds, p99Ms: report.p99Ms };
+    return replies;
   };
 }
 

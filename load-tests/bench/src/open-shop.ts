@@ -1,0 +1,44 @@
+/** Benches run on a shop of their own: with default settings, and leaving no orders in yours. */
+import { rm } from 'node:fs/promises';
+import { accessOf, down, LOOPBACK, reset } from '@doorbuster/native-stack';
+import type { Home, Options, Report } from '@doorbuster/native-stack';
+import { Database, Platform } from '@doorbuster/service-kit/platform';
+import type { BenchContext, BenchShop } from './bench.js';
+
+/** `home` is wiped now, and deleted at the end. */
+export async function openShop(
+  home: Home,
+  report: Report,
+  atEnd: BenchContext['atEnd'],
+  options: Options = {},
+): Promise<BenchShop> {
+  atEnd(() => down(home, report).then(() => rm(home.path, { recursive: true, force: true })));
+  await reset(home, report, { ...options, SHOP_PORT: '0', CONTROL_PORT: '0' });
+  const { plan, secrets } = home.running();
+  const { shopUrl, adminToken, loadKey, postgresUrl, redisUrls } = accessOf(plan, secrets);
+  const database = new Database(postgresUrl, { statement_timeout: 0, query_timeout: 0 });
+  atEnd(() => database.end());
+  const platform = new Platform(database, adminToken);
+  await platform.set('browseLimit', '1000000000');
+  await platform.set('paymentDelayMs', '0');
+
+  const pids = home.livePids();
+  const pidsOf = (members: { id: string }[]): number[] => members.map(({ id }) => pids.get(id)!);
+  const [payment] = await platform.replicas('payment');
+  return {
+    home,
+    platform,
+    adminToken,
+    loadKey,
+    serviceToken: secrets.serviceToken,
+    url: shopUrl,
+    database,
+    postgresUrl,
+    cacheUrls: redisUrls.cache,
+    stateUrls: redisUrls.state,
+    payment: { host: LOOPBACK, port: payment!.rpcPort!, pid: payment!.pid },
+    // Control is no part of the shop.
+    servicePids: pidsOf(plan.replicas.filter(({ service }) => service !== 'control')),
+    storePids: pidsOf([plan.postgres, ...plan.redis]),
+  };
+}

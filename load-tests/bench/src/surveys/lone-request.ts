@@ -1,0 +1,46 @@
+import { prepareOrderTables } from '../baseline/orders.js';
+import { startBaseline } from '../baseline/start.js';
+import type { Finding, Survey } from '../bench.js';
+import { fillCaches } from '../benches/fill-caches.js';
+import { cartEdits, cartReads, newOrders, productReads } from '../benches/requests.js';
+import { CLIENTS, products, shoppers } from '../benches/shop.js';
+import { inTurns, median } from '../measure/compare.js';
+import { prepareTraffic } from '../measure/wrk.js';
+
+const PAUSE_MS = 100;
+
+export const loneRequest: Survey = {
+  summary: 'Each route that the baseline has, at 10 requests a second: batching must add no wait',
+  sides: ['Ours', 'The stock recipe'],
+  async run(workbench, { rounds, seconds }) {
+    const shop = await workbench.openShop();
+    const context = { ...workbench, shop };
+    await prepareOrderTables(shop.database);
+    const goods = await products(shop, CLIENTS);
+    await fillCaches(context, goods);
+    const crowd = await shoppers(context, CLIENTS);
+    const baseline = await startBaseline(context, ['gateway', 'backend', 'worker']);
+    const routes = {
+      'read a product': productReads(shop, goods),
+      'edit the cart': cartEdits(crowd, goods),
+      'read the cart': cartReads(crowd),
+      'place an order': newOrders(crowd, goods, 1),
+    };
+
+    const findings: Finding[] = [];
+    for (const [name, requests] of Object.entries(routes)) {
+      const warmUp = await prepareTraffic(context, { ...requests, connections: 4 });
+      const send = await prepareTraffic(context, {
+        ...requests,
+        connections: 1,
+        pauseMs: PAUSE_MS,
+      });
+      const urls = [shop.url, baseline.url];
+      for (const url of urls) await warmUp(url, seconds);
+      const times = await inTurns(urls, rounds, async (url) => (await send(url, seconds)).p50Ms);
+      const [ours, theirs] = times.map(median) as [number, number];
+      findings.push({ name, unit: 'ms', ours, baseline: theirs, ratio: theirs / ours, target: 1 });
+    }
+    return findings;
+  },
+};

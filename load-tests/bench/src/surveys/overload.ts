@@ -1,0 +1,87 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { formatFigure } from '@doorbuster/contracts';
+import pidusage from 'pidusage';
+import type { BenchContext, Finding, Rounds, Survey } from '../bench.js';
+import { ORDERING_SHOPPERS } from '../benches/orders.js';
+import { newOrders, searches } from '../benches/requests.js';
+import { asClient, post, products, shoppers } from '../benches/shop.js';
+import { median } from '../measure/compare.js';
+import { prepareTraffic, type Requests } from '../measure/wrk.js';
+
+const TIMES_THE_PEAK = 3;
+const PAUSE_MS = 500;
+/** About the most requests of one kind that the shop takes on at once. */
+const MOST_UNDER_WAY = 1200;
+
+export const overload: Survey = {
+  summary: 'Three times the rate that can be served: what succeeds within 2 s, the rest being 503',
+  sides: ['Overloaded', 'At the peak'],
+  async run(workbench, rounds) {
+    const shop = await workbench.openShop();
+    const context = { ...workbench, shop };
+    const crowd = await shoppers(context, ORDERING_SHOPPERS);
+    const goods = await products(shop, 100_000);
+    const floods: [name: string, requests: Requests, connectionsAtPeak: number][] = [
+      ['sign-ins', await signIns(context), 16],
+      ['searches', searches(shop, goods.slice(0, 5000)), 32],
+      ['orders of one product', newOrders(crowd, goods.slice(0, 1), 1), 256],
+      ['orders of 15 products', newOrders(crowd, goods, 15), 256],
+    ];
+    const findings: Finding[] = [];
+    for (const [name, requests, connections] of floods) {
+      findings.push({ name, ...(await flood(context, requests, connections, rounds)) });
+    }
+    return findings;
+  },
+};
+
+async function flood(
+  context: BenchContext,
+  requests: Requests,
+  connectionsAtPeak: number,
+  { rounds, seconds }: Rounds,
+): Promise<Omit<Finding, 'name'>> {
+  const { shop } = context;
+  const atPeak = await prepareTraffic(context, { ...requests, connections: connectionsAtPeak });
+  const peaks: number[] = [];
+  for (let round = 0; round <= rounds; round++) {
+    const work = await atPeak(shop.url, seconds);
+    if (round > 0) peaks.push(work.done / work.seconds);
+  }
+  const peak = median(peaks);
+
+  // Each client pauses between requests, so those that are not waiting for a reply set the rate.
+  const pausing = (TIMES_THE_PEAK * peak * PAUSE_MS) / 1000;
+  const connections = Math.ceil(pausing + Math.min(2 * peak, MOST_UNDER_WAY));
+  const traffic = { ...requests, connections, pauseMs: PAUSE_MS, mayBeShed: true };
+  const overloaded = await prepareTraffic(context, traffic);
+  const [served, offered, megabytes]: [number[], number[], number[]] = [[], [], []];
+  for (let round = 0; round < rounds; round++) {
+    // Longer than at the peak, as the requests under way at the end are served but not counted.
+    const work = await overloaded(shop.url, 3 * seconds);
+    served.push((work.done - work.late) / work.seconds);
+    offered.push((work.done + work.shed) / work.seconds);
+    const usage = Object.values(await pidusage(shop.servicePids));
+    megabytes.push(usage.reduce((sum, each) => sum + each!.memory, 0) / 1e6);
+    await sleep(2000); // The deadline of those requests.
+  }
+  pidusage.clear();
+
+  const ours = median(served);
+  const memory = megabytes.map((each) => formatFigure(each)).join(', ');
+  const note = `offered ${(median(offered) / peak).toFixed(1)}x; MB after each round: ${memory}`;
+  return { unit: 'a second', ours, baseline: peak, ratio: ours / peak, target: 0.8, note };
+}
+
+async function signIns({ shop }: BenchContext): Promise<Requests> {
+  await shop.platform.set('signInLimit', '10000');
+  await shop.platform.set('signInClientLimit', '100000');
+  const requests = Array.from({ length: 20 }, (_, n) => ({
+    method: 'POST',
+    path: '/api/auth/login',
+    headers: asClient(shop, n),
+    body: { email: `shopper-${n}@load.invalid`, password: 'not a secret' },
+  }));
+  for (const { body } of requests) await post(shop, '/api/auth/register', body);
+  return { requests, rightReplies: ['~^{"token":'] };
+}

@@ -1,0 +1,96 @@
+/** Two shops side by side, one of them ten times the size in every way, and the same work for both. */
+import { join } from 'node:path';
+import { REPO_ROOT } from '@doorbuster/native-stack';
+import { execa } from 'execa';
+import type { BenchShop, Finding, Survey } from '../../bench.js';
+import { drained } from '../../benches/orders.js';
+import { signIn, type Shopper } from '../../benches/shop.js';
+import { inTurns, median } from '../../measure/compare.js';
+import { prepareTraffic, type Requests } from '../../measure/wrk.js';
+import { addOrders } from './grow.js';
+import { routesOf } from './routes.js';
+
+const USUAL = { products: 100_000, orders: 100_000, accounts: 10_000, backlog: 10_000 };
+type Size = typeof USUAL;
+const LARGE: Size = { products: 1e6, orders: 1e6, accounts: 100_000, backlog: 100_000 };
+
+/** A route may take twice as long, and anything else may grow as its data does. */
+const TARGETS = { ms: 1 / 2, s: 1 / 10 };
+
+const COMMANDS = [
+  'status',
+  'settings',
+  'key product:1',
+  'hotkeys',
+  'dead-letters',
+  'audit',
+  'cluster add state',
+  'reset',
+];
+
+interface Stage {
+  size: Size;
+  shop: BenchShop;
+  crowd: Shopper[];
+  routes: Record<string, Requests>;
+}
+
+export const tenTimes: Survey = {
+  summary: '1,000,000 products and orders, 100,000 sessions and a backlog of 100,000',
+  sides: ['Ten times', 'The usual size'],
+  async run(workbench, { rounds, seconds }) {
+    const stages = [LARGE, USUAL].map((size) => ({ size }) as Stage);
+    const findings: Finding[] = [];
+    const note = (name: string, unit: keyof typeof TARGETS, [ours, baseline]: number[]): void => {
+      const ratio = baseline! / ours!;
+      findings.push({ name, unit, ours: ours!, baseline: baseline!, ratio, target: TARGETS[unit] });
+    };
+    const time = async (name: string, work: (stage: Stage) => Promise<unknown>): Promise<void> => {
+      const times = await inTurns(stages, 1, async (stage) => {
+        const startedAt = performance.now();
+        await work(stage);
+        return (performance.now() - startedAt) / 1000;
+      });
+      note(name, 's', times.flat());
+    };
+
+    await time('a first start, with seeding', async (stage) => {
+      stage.shop = await workbench.openShop({ PRODUCT_COUNT: String(stage.size.products) });
+    });
+    await time('opening the sessions', async (stage) => {
+      stage.crowd = await signIn(stage.shop, stage.size.accounts);
+    });
+    for (const { shop, size } of stages) await addOrders(shop, size, 'confirmed');
+    await time('draining the backlog', async ({ shop, size }) => {
+      await addOrders(shop, { ...size, orders: size.backlog }, 'reserved');
+      await drained(shop, 'checkout.unsettled');
+    });
+    for (const stage of stages) {
+      // What Postgres would have done over the years, and must not be doing during a round.
+      for (const sql of ['VACUUM ANALYZE', 'CHECKPOINT']) await stage.shop.database.query(sql);
+      stage.routes = await routesOf(stage.shop, stage.crowd);
+    }
+
+    for (const name of Object.keys(stages[0]!.routes)) {
+      const senders = await Promise.all(
+        stages.map(async ({ shop, routes }) => {
+          const send = await prepareTraffic(workbench, { ...routes[name]!, connections: 4 });
+          return async (): Promise<number> => (await send(shop.url, seconds)).p99Ms;
+        }),
+      );
+      for (const warmUp of senders) await warmUp();
+      note(`p99 of ${name}`, 'ms', (await inTurns(senders, rounds, (send) => send())).map(median));
+    }
+
+    for (const command of COMMANDS) {
+      await time(`doorbuster ${command}`, ({ shop }) =>
+        execa(process.execPath, [join(REPO_ROOT, 'doorbuster'), ...command.split(' ')], {
+          // A reset seeds the usual number of products in both. Seeding is timed above.
+          env: { DOORBUSTER_HOME: shop.home.path, PRODUCT_COUNT: String(USUAL.products) },
+          cancelSignal: workbench.signal,
+        }),
+      );
+    }
+    return findings;
+  },
+};
