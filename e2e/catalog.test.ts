@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { withConnection } from '@doorbuster/service-kit/platform';
 import { sharedStack } from '@doorbuster/testing';
 
 const stack = sharedStack();
@@ -13,6 +14,7 @@ async function allPages(query) {
   const ids = [];
   for (let cursor = ''; cursor !== null;) {
     const page = await search({ ...query, cursor });
+    expect(page).toEqual(expect.objectContaining({ items: expect.any(Array) }));
     expect(page.items.length).toBeGreaterThan(0);
     ids.push(...page.items.map((item) => item.id));
     cursor = page.nextCursor;
@@ -68,6 +70,18 @@ test('search puts names first, and pages of any size visit each match once', asy
   }
   expect(await allPages({ q: ` lamp & ${word}:*! ` })).toEqual(named);
   expect(await allPages({ category: ` ${category.toUpperCase()} `, limit: 4 })).toHaveLength(6);
+});
+
+test.each([
+  [{ q: 'Quillon Aurora red' }, `name ~ '^Quillon Aurora .*, Red$'`],
+  [{ q: 'kestrow headphones', category: 'Audio' }, `name ~ '^Kestrow .*Headphones,'`],
+])('pages of %j miss no generated product, however far apart', async (query, condition) => {
+  const { rows } = await withConnection(stack.access.postgresUrl, (database) =>
+    database.query(`SELECT id FROM catalog.products WHERE ${condition} ORDER BY id`),
+  );
+  expect(rows.length).toBeGreaterThan(5);
+  const found = await allPages({ ...query, limit: 4 });
+  expect(found.slice(0, rows.length)).toEqual(rows.map(({ id }) => id));
 });
 
 test('a change keeps the other fields, raises the version and reaches search', async () => {

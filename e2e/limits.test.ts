@@ -65,6 +65,39 @@ test('of 20 shoppers behind one address, only the one who floods is limited', as
   ).toHaveLength(19);
 });
 
+test.each([
+  ['searches', 200, (shopper) => shopper.get('/api/products?q=lamp')],
+  [
+    'orders',
+    409,
+    (shopper) =>
+      shopper.post('/api/orders', { cartRevision: 'stale' }, { 'idempotency-key': randomUUID() }),
+  ],
+])(
+  '%s past those that may be under way are shed, and their places come back',
+  async (_name, served, send) => {
+    await stack.override({ underWayLimit: 1 });
+    const { tokens } = (await stack.admin().post('/api/admin/shoppers', { count: 1 })).body;
+    const shopper = stack.client().as(tokens[0]);
+    const replies = [];
+    const keepSending = async () => {
+      while (withStatus(replies, 503).length === 0 && replies.length < 2000)
+        replies.push(await send(shopper));
+    };
+    await Promise.all(Array.from({ length: 20 }, keepSending));
+
+    const [shed] = withStatus(replies, 503);
+    expect([shed.body.detail, shed.headers.get('retry-after')]).toEqual([
+      expect.stringContaining('overloaded'),
+      '1',
+    ]);
+    expect(withStatus(replies, 503).length + withStatus(replies, served).length).toBe(
+      replies.length,
+    );
+    expect((await send(shopper)).status).toBe(served);
+  },
+);
+
 test('with the state cluster frozen, each gateway holds the limit alone and sign-in is refused', async () => {
   await stack.override({ browseLimit: LIMIT });
   await stack.signal('state', 'SIGSTOP');

@@ -5,28 +5,24 @@
 import { randomUUID } from 'node:crypto';
 import { availableParallelism } from 'node:os';
 import { refuse, type Refusal } from '@doorbuster/contracts';
-import type { Deadline } from '@doorbuster/service-kit';
+import { Turnstile, type Deadline } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import { hash, verify } from '@node-rs/argon2';
-import pLimit from 'p-limit';
 
 /** OWASP's least for Argon2id, which is the library's default algorithm. */
 const COST = { memoryCost: 19_456, timeCost: 2, parallelism: 1 };
 /** Hashes run on libuv's four threads, and name look-ups need one of them. */
 const AT_ONCE = Math.min(3, Math.ceil(availableParallelism() / 2));
-/** What the rest of a sign-in needs. */
-const RESERVE_MS = 200;
 
 const BUSY = refuse('unavailable', 'Too many people are signing in. Try again shortly');
 
 @Injectable()
 export class Passwords {
-  private readonly queue = pLimit(AT_ONCE);
+  private readonly turnstile = new Turnstile(AT_ONCE, BUSY);
   private readonly nobodysHash = hash(randomUUID(), COST);
-  private typicalMs = 20;
 
   hash(password: string, deadline: Deadline): Promise<string | Refusal> {
-    return this.inTurn(deadline, () => hash(password.normalize('NFKC'), COST));
+    return this.turnstile.pass(deadline, () => hash(password.normalize('NFKC'), COST));
   }
 
   /** With no stored hash it takes just as long, so that time does not tell who has an account. */
@@ -35,23 +31,8 @@ export class Passwords {
     stored: string | null | undefined,
     deadline: Deadline,
   ): Promise<boolean | Refusal> {
-    return this.inTurn(deadline, async () =>
+    return this.turnstile.pass(deadline, async () =>
       verify(stored ?? (await this.nobodysHash), password.normalize('NFKC')),
     );
-  }
-
-  private async inTurn<Result>(
-    deadline: Deadline,
-    work: () => Promise<Result>,
-  ): Promise<Result | Refusal> {
-    const waitMs = (this.queue.pendingCount / AT_ONCE) * this.typicalMs;
-    if (waitMs + RESERVE_MS > deadline.leftMs) return BUSY;
-    return this.queue(async () => {
-      if (deadline.leftMs < RESERVE_MS) return BUSY;
-      const startedAt = performance.now();
-      const result = await work();
-      this.typicalMs += (performance.now() - startedAt - this.typicalMs) / 8;
-      return result;
-    });
   }
 }

@@ -10,7 +10,7 @@ import {
   type RpcInput,
 } from '@doorbuster/contracts';
 import type { Served } from '@doorbuster/redis-patterns';
-import { Answers } from '@doorbuster/service-kit';
+import { Answers, Deadline } from '@doorbuster/service-kit';
 import { Controller } from '@nestjs/common';
 import { ProductCache } from './product-cache.js';
 import { ProductEditor } from './product-editor.js';
@@ -32,8 +32,8 @@ export class CatalogController {
   }
 
   @Answers(catalogRpc.list)
-  list(query: ProductQuery): Promise<ProductPage> {
-    return this.search.page(query);
+  list(query: ProductQuery, deadline: Deadline): Promise<ProductPage | Refusal> {
+    return this.search.page(query, deadline);
   }
 
   @Answers(catalogRpc.categories)

@@ -4,8 +4,15 @@
  * every page. This order reads only the page, and a cursor (group and last id) makes the thousandth
  * page as cheap as the first.
  */
-import type { CategoryList, Product, ProductPage, ProductQuery } from '@doorbuster/contracts';
-import { Database } from '@doorbuster/service-kit';
+import {
+  refuse,
+  type CategoryList,
+  type Product,
+  type ProductPage,
+  type ProductQuery,
+  type Refusal,
+} from '@doorbuster/contracts';
+import { Config, Database, Turnstile, type Deadline } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import { PRODUCT_COLUMNS } from './product-store.js';
 
@@ -17,23 +24,24 @@ const GROUPS = {
 type Group = keyof typeof GROUPS;
 
 const MAX_CATEGORIES = 1000;
+const NEAR_IDS = 5000;
+
+const BUSY = refuse('unavailable', 'Too many people are searching. Try again shortly');
 
 @Injectable()
 export class ProductSearch {
-  constructor(private readonly database: Database) {}
+  private readonly turnstile: Turnstile<Refusal>;
 
-  async page(query: ProductQuery): Promise<ProductPage> {
-    const { q, limit, cursor = 'n0' } = query;
-    const group = cursor[0] as Group;
-    // One more than the page, to learn whether another follows.
-    const first = await this.select(query, group, cursor.slice(1), limit + 1);
-    const goesOn = q !== undefined && group === 'n' && first.length <= limit;
-    const second = goesOn ? await this.select(query, 'd', '0', limit + 1 - first.length) : [];
+  constructor(
+    private readonly database: Database,
+    { env }: Config,
+  ) {
+    // Half of the connections, so that reads by id and the prices of orders never wait for searches.
+    this.turnstile = new Turnstile(Math.ceil(env.POSTGRES_POOL_SIZE / 2), BUSY);
+  }
 
-    const found = [...first, ...second];
-    const items = found.slice(0, limit);
-    const lastGroup = first.length >= limit ? group : 'd';
-    return { items, nextCursor: found.length > limit ? `${lastGroup}${items.at(-1)!.id}` : null };
+  page(query: ProductQuery, deadline: Deadline): Promise<ProductPage | Refusal> {
+    return this.turnstile.pass(deadline, () => this.readPage(query));
   }
 
   /** Hops along the index from each category to the next, instead of reading every product. */
@@ -50,20 +58,59 @@ export class ProductSearch {
     return { items: rows.map((row) => row.category) };
   }
 
+  private async readPage(query: ProductQuery): Promise<ProductPage> {
+    const { q, limit, cursor = 'n0' } = query;
+    const group = cursor[0] as Group;
+    // One more than the page, to learn whether another follows.
+    const first = await this.find(query, group, Number(cursor.slice(1)), limit + 1);
+    const goesOn = q !== undefined && group === 'n' && first.length <= limit;
+    const second = goesOn ? await this.find(query, 'd', 0, limit + 1 - first.length) : [];
+
+    const found = [...first, ...second];
+    const items = found.slice(0, limit);
+    const lastGroup = first.length >= limit ? group : 'd';
+    return { items, nextCursor: found.length > limit ? `${lastGroup}${items.at(-1)!.id}` : null };
+  }
+
+  // Left to itself, Postgres takes a word that it has no statistics for, such as a typing error, for
+  // common enough to meet soon, and walks the whole table in id order. So it may walk the next few
+  // thousand ids only. If those do not fill the page, the words are rare, and their index is best.
+  private async find(
+    query: ProductQuery,
+    group: Group,
+    afterId: number,
+    limit: number,
+  ): Promise<Product[]> {
+    const select = this.select.bind(this, query, group);
+    if (query.q === undefined) return select('id > $4::bigint ORDER BY id', limit, afterId);
+    const near = await select(
+      `id > $4::bigint AND id <= $4::bigint + ${NEAR_IDS} ORDER BY id`,
+      limit,
+      afterId,
+    );
+    if (near.length === limit) return near;
+    // `+ 0` keeps the primary key out of the plan.
+    const far = await select(
+      'id + 0 > $4::bigint ORDER BY id + 0',
+      limit - near.length,
+      afterId + NEAR_IDS,
+    );
+    return [...near, ...far];
+  }
+
   // Not a prepared statement: the best plan depends on how rare the words are.
   private async select(
     { q, category }: ProductQuery,
     group: Group,
-    afterId: string,
+    idsAndOrder: string,
     limit: number,
+    afterId: number,
   ): Promise<Product[]> {
     const { rows } = await this.database.query<Product>(
       `SELECT ${PRODUCT_COLUMNS} FROM products
-       WHERE ${GROUPS[group]}
-         AND ($2::text IS NULL OR lower(category) = lower($2))
-         AND id > $3::bigint
-       ORDER BY id LIMIT $4`,
-      [q, category, afterId, limit],
+       WHERE ${GROUPS[group]} AND ($2::text IS NULL OR lower(category) = lower($2)) AND ${idsAndOrder}
+       LIMIT $3`,
+      [q, category, limit, afterId],
     );
     return rows;
   }

@@ -21,7 +21,7 @@ export function Replies(status: number, summary: string, schema?: z.ZodType): Me
 /** Serves /api/openapi.json. The document is built when it is first asked for. */
 export function serveOpenApi(app: NestFastifyApplication): void {
   let document: string | undefined;
-  const route = { config: { access: 'public' } } as const;
+  const route = { config: { access: { level: 'public' } } } as const;
   app
     .getHttpAdapter()
     .getInstance()

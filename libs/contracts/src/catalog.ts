@@ -66,7 +66,7 @@ const repeatable = { repeatable: true };
 export const catalogRpc = {
   /** The product as JSON text, which goes from Redis to the shopper without being parsed. */
   get: rpc('catalog.get', productId, repeatable).returns<Served>(),
-  list: rpc('catalog.list', productQuery, repeatable).returns<ProductPage>(),
+  list: rpc('catalog.list', productQuery, repeatable).returns<ProductPage | Refusal>(),
   categories: rpc('catalog.categories', z.null(), repeatable).returns<CategoryList>(),
   /** Never cached. Unknown ids are left out. */
   terms: rpc('catalog.terms', z.array(productId), repeatable).returns<ProductTerms[]>(),

@@ -41,6 +41,11 @@ export const settings = {
     200,
     'Open event streams at one gateway for one client, which may be a whole room',
   ),
+  underWayLimit: numberSetting(
+    { min: 1, max: 100_000 },
+    1000,
+    'Orders, or searches, under way at one gateway at which more are refused',
+  ),
 
   productCache: switchSetting(true, 'Keep products in Redis; off sends every read to Postgres'),
   cacheTtlSeconds: numberSetting({ min: 1, max: 86_400 }, 600, 'How long Redis keeps a product'),

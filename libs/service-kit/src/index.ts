@@ -22,3 +22,4 @@ export * from './streams/queue-stats.js';
 export * from './streams/streams-server.js';
 export * from './tracing/requests.js';
 export { tracesOfBatch, type Traces } from './tracing/spans.js';
+export * from './turnstile.js';

@@ -10,15 +10,21 @@ import { ApiSecurity } from '@nestjs/swagger';
  */
 export type AccessLevel = 'public' | 'optional' | 'shopper' | 'admin';
 
+export interface AccessRule {
+  level: AccessLevel;
+  /** The call that is the route's costly part. With too many of them under way, it is shed. */
+  waitsFor?: { pattern: string };
+}
+
 declare module 'fastify' {
   interface FastifyContextConfig {
-    access?: AccessLevel;
+    access?: AccessRule;
   }
 }
 
 /** Every route under /api must say who may call it, or the gateway does not start. */
-export function Access(access: AccessLevel): MethodDecorator {
-  const security = access === 'public' ? [] : [ApiSecurity('bearer'), ApiSecurity('cookie')];
-  if (access === 'optional') security.push(ApiSecurity({}));
-  return applyDecorators(RouteConfig({ access }), ...security);
+export function Access(level: AccessLevel, more: Omit<AccessRule, 'level'> = {}): MethodDecorator {
+  const security = level === 'public' ? [] : [ApiSecurity('bearer'), ApiSecurity('cookie')];
+  if (level === 'optional') security.push(ApiSecurity({}));
+  return applyDecorators(RouteConfig({ access: { level, ...more } }), ...security);
 }

@@ -1,15 +1,23 @@
 /**
- * Decides whether a request may go on: who is calling, may they, and have they called too often.
+ * Decides whether a request may go on: is there room for it, who is calling, may they, and have
+ * they called too often.
  *
  * It is a Fastify hook rather than a Nest guard. It runs before the body is read, so a refused
  * request costs next to nothing, and when the limiter has a spare token it needs no promise.
  */
 import { authRpc, refuse, type Refusal } from '@doorbuster/contracts';
 import type { Verdict } from '@doorbuster/redis-patterns';
-import { Config, Deadline, RefusedError, RpcClient, secretCheck } from '@doorbuster/service-kit';
+import {
+  Config,
+  Deadline,
+  LiveSettings,
+  RpcClient,
+  secretCheck,
+  sendProblem,
+} from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest, onRequestHookHandler } from 'fastify';
-import type { AccessLevel } from './access.js';
+import type { AccessLevel, AccessRule } from './access.js';
 import { BrowseLimit } from './browse-limit.js';
 import type { Session } from './caller.js';
 import { ClientName } from './client-name.js';
@@ -17,6 +25,8 @@ import { isCrossSiteWrite, SIGNED_OUT, tokenOf } from './credentials.js';
 
 /** Every reply starts within two seconds. All hops share this much, and the rest is margin. */
 export const DEADLINE_MS = 1800;
+
+const OVERLOADED = refuse('unavailable', 'The shop is overloaded. Try again shortly');
 
 type Outcome = Refusal | undefined;
 
@@ -28,15 +38,21 @@ export class Admission {
     private readonly clientName: ClientName,
     private readonly limit: BrowseLimit,
     private readonly rpc: RpcClient,
+    private readonly settings: LiveSettings,
     config: Config,
   ) {
     this.isAdminToken = secretCheck(config.env.ADMIN_TOKEN);
   }
 
-  hookFor(access: AccessLevel): onRequestHookHandler {
+  hookFor({ level, waitsFor }: AccessRule): onRequestHookHandler {
     return (request, reply, done) => {
-      const finish = (refusal: Outcome): void => done(refusal && new RefusedError(refusal));
-      const outcome = this.admit(access, request, reply);
+      // Not thrown: in a flood most replies are refusals, and an Error is costly to make.
+      const finish = (refusal: Outcome): void => (refusal ? sendProblem(reply, refusal) : done());
+      // First of all, so that what is shed costs no other service anything.
+      if (waitsFor && this.rpc.underWay(waitsFor) >= this.settings.current.underWayLimit) {
+        return finish(OVERLOADED);
+      }
+      const outcome = this.admit(level, request, reply);
       if (outcome instanceof Promise) outcome.then(finish, done);
       else finish(outcome);
     };

@@ -29,7 +29,7 @@ export class OrdersController {
   constructor(private readonly rpc: RpcClient) {}
 
   @Post()
-  @Access('shopper')
+  @Access('shopper', { waitsFor: checkoutRpc.placeOrder })
   @Replies(201, 'Buy some items, or the cart. A repeat gives the same order', receipt)
   @ApiHeader({
     name: 'Idempotency-Key',

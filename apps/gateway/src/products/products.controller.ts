@@ -43,13 +43,13 @@ export class ProductsController {
   }
 
   @Get('products')
-  @Access('public')
+  @Access('public', { waitsFor: catalogRpc.list })
   @Replies(200, 'List or search products', productPage)
-  list(
+  async list(
     @Query({ schema: productQuery }) query: ProductQuery,
     @From() { deadline }: Caller,
   ): Promise<ProductPage> {
-    return this.rpc.call(catalogRpc.list, query, deadline);
+    return unlessRefused(await this.rpc.call(catalogRpc.list, query, deadline));
   }
 
   @Get('categories')
