@@ -83,6 +83,7 @@ test.each([
   ['0.07', '7%\n      browse: 80%', 'line 8: mix adds up to 88.1%'],
   ['    share', '\tshare', 'line 6: '],
   ['0.8', '[[[[[[[[[[[[[[[[[[[[', 'line 6: this is nested more than 20 deep'],
+  ['duration: ', 'duration:', 'line 2: write one "key: value" a line, with a space'],
   ['0.8', '*rate', 'line 6: write *rate out'],
   ['  - duration', '    duration', 'line 1: phases must be a list'],
   [

@@ -11,11 +11,21 @@ import {
   parseDocument,
   visit,
   type Document,
+  type ErrorCode,
 } from 'yaml';
 import type { z } from 'zod';
 
 const FAULTS_TOLD = 5;
 const MAX_DEPTH = 20;
+
+const PAIRS =
+  'write one "key: value" a line, with a space after the colon, indented as its neighbours';
+/** For common slips that the library describes in the terms of YAML's grammar. */
+const ADVICE: Partial<Record<ErrorCode, string>> = {
+  MULTILINE_IMPLICIT_KEY: PAIRS,
+  BLOCK_AS_IMPLICIT_KEY: `${PAIRS}. A value that holds a colon goes in quotes`,
+  MULTIPLE_DOCS: 'a second "---" starts another document, and a file holds one',
+};
 
 type Fault = { offset: number; cause: string };
 
@@ -33,11 +43,11 @@ export function readYaml<Value>(
     return refuse('invalid-request', lines.join('\n'));
   };
 
-  // NFKC makes a plain space of the no-break one that comes with text from a web page.
+  // Text from a web page comes with no-break spaces.
   const plain = text
     .replace(/^\uFEFF/, '')
     .replace(/\r\n?/g, '\n')
-    .normalize('NFKC');
+    .replace(/\p{Zs}/gu, ' ');
   const tooDeep = scan(plain, lineCounter);
   if (tooDeep) return refuseFor([tooDeep]);
   const document = parseDocument(plain, {
@@ -48,7 +58,8 @@ export function readYaml<Value>(
   });
   // Errors after the first mostly follow from it.
   const [broken] = document.errors;
-  if (broken) return refuseFor([{ offset: broken.pos[0], cause: broken.message }]);
+  if (broken)
+    return refuseFor([{ offset: broken.pos[0], cause: ADVICE[broken.code] ?? broken.message }]);
   const misshapen = tidy(document);
   if (misshapen.length > 0) return refuseFor(misshapen);
 
@@ -92,7 +103,7 @@ function tidy(document: Document): Fault[] {
 function locate(document: Document, issue: z.core.$ZodIssue): Fault[] {
   const { path, message } = issue;
   if (issue.code === 'unrecognized_keys') {
-    return issue.keys.map((key) => ({
+    return issue.keys.slice(0, FAULTS_TOLD).map((key) => ({
       offset: offsetOf(document, [...path, key]),
       cause: `${quoted(key)} is unknown here. ${message}`,
     }));
