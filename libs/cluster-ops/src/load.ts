@@ -24,9 +24,9 @@ export interface NodeLoad {
 
 /** What operators, replicas and connecting clients send. None of it is the shop's load. */
 const HOUSEKEEPING = new Set(
-  `acl asking auth client cluster command config dbsize debug hello info latency memory migrate
-   monitor ping psync quit readonly replconf restore-asking role script select slowlog time wait
-   xinfo`.split(/\s+/),
+  `acl asking auth client cluster command config dbsize debug hello hotkeys info latency memory
+   migrate monitor ping psync quit readonly replconf restore-asking role script select slowlog
+   time wait xinfo`.split(/\s+/),
 );
 
 /** Redis counts these, and then each command inside them again. */

@@ -68,6 +68,15 @@ export interface ClusterDiagnosis {
   bigKeys: { key: string; bytes: number }[];
   /** From the last minute of SLOWLOG. */
   slowKeys: { key: string; command: string; ms: number }[];
-  /** The server's own count since it started, where it has CLUSTER SLOT-STATS. */
-  serverSlots: { slot: number; cpuMs: number }[];
+  /** The costliest by HOTKEYS, where the server has it. `perSecond` is from our sample. */
+  serverKeys: ({ key: string; perSecond: number } & ServerCost)[];
+  /** The same by CLUSTER SLOT-STATS. */
+  serverSlots: ({ slot: number; perSecond: number } & ServerCost)[];
+}
+
+/** By the server's own count, over the sample. */
+export interface ServerCost {
+  cpuMs: number;
+  /** In and out together. Null if the server did not say. */
+  bytes: number | null;
 }

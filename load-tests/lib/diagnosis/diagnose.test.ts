@@ -16,7 +16,7 @@ const measured = (keys, load = {}, extra = {}) => ({
   shards: NODES.map((node) => ({
     node,
     load: { timeMs: 1000, cpuMs: 10, keyReads: 400, keyMisses: 0, evictions: 0, ...load },
-    ...{ sizes: [], slowKeys: [], serverSlots: [], ...extra },
+    ...{ sizes: [], slowKeys: [], serverKeys: [], serverSlots: [], ...extra },
   })),
 });
 const findings = (keys, load) => diagnose(measured([...tail, ...keys], load)).findings;
@@ -27,6 +27,19 @@ test.each(
     ['popular-entity', /salt/, [traffic('views:4242', { incrby: 700 })]],
     ['popular-entity', /near cache/, many(3, (part) => `{user:1}:${part}`, { hgetall: 200 })],
     ['popular-entity', /near cache/, [traffic('read-and-written', { get: 200, set: 200 })]],
+    [
+      'popular-entity',
+      /salt/,
+      [traffic('limit:1', { zremrangebyscore: 200, zcard: 200, zadd: 200 })],
+    ],
+    [
+      'popular-entity',
+      /salt/,
+      [
+        ...many(3, (part) => `{7}:${part}`, { incrby: 200 }),
+        ...many(30, (id) => `{7}:other:${id}`, { incrby: 1 }),
+      ],
+    ],
     ['bad-partition-key', /user/, many(200, (user) => `cart:{US}:${user}`, { set: 2 })],
     ['time-based-key', /date/, many(200, (user) => `cart:{2031-05-17}:${user}`, { set: 2 })],
     ['time-based-key', /date/, [traffic('orders:20310517', { zadd: 400 })]],
@@ -80,7 +93,11 @@ test.each(['session:SECRET', 'cart:{SECRET}:#', 'SECRET', '{SECRET}:#', 'product
   (name) => {
     const keys = many(name.includes('#') ? 50 : 1, (id) => name.replace('#', id), { get: 500 });
     const [{ key }] = keys;
-    const extra = { sizes: [{ key, bytes: 2e6 }], slowKeys: [{ key, command: 'get', ms: 20 }] };
+    const extra = {
+      sizes: [{ key, bytes: 2e6 }],
+      slowKeys: [{ key, command: 'get', ms: 20 }],
+      serverKeys: [{ key, cpuMs: 9 }],
+    };
     const told = (show) => JSON.stringify(diagnose(measured(keys, {}, extra), { show }));
     expect(told(undefined)).toContain('SECRET');
     expect(told(withoutSecrets)).not.toContain('SECRET');

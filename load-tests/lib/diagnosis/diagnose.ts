@@ -70,9 +70,18 @@ export function diagnose(
       ({ slowKeys }) => slowKeys,
       ({ ms }) => ms,
     ).map(shown),
+    serverKeys: worst(
+      ({ serverKeys }) => serverKeys,
+      ({ cpuMs }) => cpuMs,
+    ).map((cost) =>
+      shown({ ...cost, perSecond: rateOf(keys.filter(({ key }) => key === cost.key)) }),
+    ),
     serverSlots: worst(
       ({ serverSlots }) => serverSlots,
       ({ cpuMs }) => cpuMs,
-    ),
+    ).map((cost) => ({
+      ...cost,
+      perSecond: rateOf(keys.filter(({ slot }) => slot === cost.slot)),
+    })),
   };
 }

@@ -1,7 +1,7 @@
 // Each situation is real traffic on a real cluster, and goes on until the sample is over.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ClusterAdmin } from '@doorbuster/cluster-ops';
-import { CacheAside, connectCluster } from '@doorbuster/redis-patterns';
+import { CacheAside, connectCluster, keySlot } from '@doorbuster/redis-patterns';
 import { startCluster } from '@doorbuster/testing';
 import { diagnose } from './diagnose.js';
 import { examine } from './examine.js';
@@ -62,4 +62,22 @@ test('a big key and a slow command are named', async () => {
   const { bigKeys, slowKeys } = await diagnoseDuring(() => redis.strlen('big'));
   expect(bigKeys).toMatchObject([{ key: 'big' }]);
   expect(slowKeys[0]).toMatchObject({ key: 'big', command: 'strlen' });
+});
+
+test("the server's own counts agree with ours, where it has them", async () => {
+  const accepts = (...words) =>
+    Promise.all(cluster.nodes.map((node) => admin.node(node).call(...words))).then(
+      Boolean,
+      () => false,
+    );
+  const hasKeys = await accepts('HOTKEYS', 'RESET');
+  // Redis 8.8 takes `yes` only in its config file.
+  const hasSlots =
+    (await accepts('CONFIG', 'SET', 'cluster-slot-stats-enabled', 'yes')) ||
+    (await accepts('CONFIG', 'SET', 'cluster-slot-stats-enabled', 'cpu net'));
+
+  const { serverKeys, serverSlots, keys } = await diagnoseDuring(() => redis.get('counted'));
+  const cost = { perSecond: keys[0].perSecond, bytes: expect.any(Number) };
+  expect(serverKeys).toMatchObject(hasKeys ? [{ key: 'counted', ...cost }] : []);
+  expect(serverSlots).toMatchObject(hasSlots ? [{ slot: keySlot('counted'), ...cost }] : []);
 });

@@ -11,20 +11,21 @@ import {
   type SampleOptions,
 } from '@doorbuster/cluster-ops';
 import type { ClusterDiagnosis } from '@doorbuster/contracts';
-import { Command, ReplyError, type Redis } from 'ioredis';
+import { Command, type Redis } from 'ioredis';
+import { ifRefused, startServerCounts, type ServerCounts } from './server-counts.js';
 
 const KEYS_WEIGHED = 10;
 const SLOW_ENTRIES = 32;
 const SLOW_WITHIN_SECONDS = 60;
-const SERVER_SLOTS = 3;
+/** A node's own count ends by itself this long after the sample should have. */
+const SPARE_SECONDS = 5;
 
-export interface ShardMeasurements {
+export interface ShardMeasurements extends ServerCounts {
   node: string;
   load: Pick<NodeLoad, 'timeMs' | 'cpuMs' | 'keyReads' | 'keyMisses' | 'evictions'>;
   /** Of the node's busiest keys. */
   sizes: ClusterDiagnosis['bigKeys'];
   slowKeys: ClusterDiagnosis['slowKeys'];
-  serverSlots: ClusterDiagnosis['serverSlots'];
 }
 
 export interface Measurements {
@@ -33,9 +34,16 @@ export interface Measurements {
   shards: ShardMeasurements[];
 }
 
-export async function examine(admin: ClusterAdmin, options: SampleOptions): Promise<Measurements> {
+export async function examine(
+  admin: ClusterAdmin,
+  options: SampleOptions & { durationMs: number },
+): Promise<Measurements> {
   const nodes = (await admin.topology()).filter(
     ({ role, failed }) => role === 'primary' && !failed,
+  );
+  const maxSeconds = Math.ceil(options.durationMs / 1000) + SPARE_SECONDS;
+  const endCounts = await Promise.all(
+    nodes.map((node) => startServerCounts(admin.node(node), maxSeconds)),
   );
   const before = await Promise.all(nodes.map((node) => readLoad(admin, node)));
   const { keys } = await sampleTraffic(admin, options);
@@ -43,14 +51,14 @@ export async function examine(admin: ClusterAdmin, options: SampleOptions): Prom
   const examineShard = async (node: ClusterNode, index: number): Promise<ShardMeasurements> => {
     const redis = admin.node(node);
     const busiest = keys.filter((each) => each.node === node.address).slice(0, KEYS_WEIGHED);
-    const [after, sizes, slowKeys, serverSlots] = await Promise.all([
-      readLoad(admin, node),
+    // In this order, so that no figure includes the work of reading another.
+    const load = loadBetween(before[index]!, await readLoad(admin, node));
+    const counts = await endCounts[index]!();
+    const [sizes, slowKeys] = await Promise.all([
       Promise.all(busiest.map(({ key }) => weigh(redis, key))),
       readSlowKeys(redis),
-      readServerSlots(redis),
     ]);
-    const load = loadBetween(before[index]!, after);
-    return { node: node.address, load, sizes, slowKeys, serverSlots };
+    return { node: node.address, load, sizes, slowKeys, ...counts };
   };
   return { keys, shards: await Promise.all(nodes.map(examineShard)) };
 }
@@ -70,22 +78,4 @@ async function readSlowKeys(redis: Redis): Promise<ShardMeasurements['slowKeys']
     const [key] = new Command(command, args).getKeys();
     return key === undefined ? [] : [{ key: String(key), command, ms: microseconds / 1000 }];
   });
-}
-
-/** Redis 8.2 and Valkey 8 answer this if `cluster-slot-stats-enabled` is on. */
-async function readServerSlots(redis: Redis): Promise<ShardMeasurements['serverSlots']> {
-  const reply = (await redis
-    .call('CLUSTER', 'SLOT-STATS', 'ORDERBY', 'cpu-usec', 'LIMIT', SERVER_SLOTS)
-    .catch(ifRefused([]))) as [slot: number, fields: (string | number)[]][];
-  return reply.map(([slot, fields]) => ({
-    slot,
-    cpuMs: Number(fields[fields.indexOf('cpu-usec') + 1]) / 1000,
-  }));
-}
-
-function ifRefused<Value>(instead: Value): (error: unknown) => Value {
-  return (error) => {
-    if (error instanceof ReplyError) return instead;
-    throw error;
-  };
 }

@@ -5,6 +5,7 @@
 import type { KeyTraffic } from '@doorbuster/cluster-ops';
 import { formatFigure, type HotKeyFinding, type Series } from '@doorbuster/contracts';
 import { groupBy } from '@doorbuster/redis-patterns';
+import { exists, hasFlag } from '@ioredis/commands';
 import { hottestOverMedian, sumOf } from '../checks.js';
 import type { Measurements } from './examine.js';
 
@@ -17,10 +18,11 @@ const SHARE_ALERT = 0.2;
 const OVER_QUIETEST = 1.5;
 /** An entity may keep a few keys under its own tag. More than this are a population. */
 const KEYS_OF_AN_ENTITY = 10;
+/** One script may touch a few keys, and then none of them has half of its entity's commands. */
+const KEYS_OF_A_WRITE = 3;
 const REFILL_SHARE = 0.2;
 
 const DATE = /(?<!\d)20\d\d([-/]?)(0[1-9]|1[0-2])\1[0-3]\d/;
-const READ = /get|range|member|score|rank|card|count|exists|len|scan/;
 
 type Cause = Pick<HotKeyFinding, 'cause' | 'subject' | 'remedy'> & { sign: string };
 export type ShowKey = (key: string) => string;
@@ -69,7 +71,10 @@ function explain(group: KeyTraffic[], missesPerSecond: number, show: ShowKey): C
       remedy: 'Keep the date in the key but out of the hash tag, and place by user or by a salt.',
     };
   }
-  if (group.length > KEYS_OF_AN_ENTITY && top.perSecond < rateOf(group) / 2) {
+  if (
+    group.length > KEYS_OF_AN_ENTITY &&
+    rateOf(group.slice(0, KEYS_OF_A_WRITE)) < rateOf(group) / 2
+  ) {
     return {
       cause: 'bad-partition-key',
       subject: show(place),
@@ -86,7 +91,9 @@ function explain(group: KeyTraffic[], missesPerSecond: number, show: ShowKey): C
       remedy: 'Refresh it early, and let one reader load it: single flight and a refill lock.',
     };
   }
-  const reads = Object.entries(top.byCommand).filter(([name]) => READ.test(name));
+  const reads = Object.entries(top.byCommand).filter(
+    ([name]) => exists(name) && hasFlag(name, 'readonly'),
+  );
   const isRead = sumOf(reads.map(([, rate]) => rate)) >= top.perSecond / 2;
   return {
     cause: 'popular-entity',

@@ -3,6 +3,7 @@ import {
   SHOP_HOT_KEYS_PATH,
   type ClusterDiagnosis,
   type DiagnosedHotKeys,
+  type ServerCost,
   type ShopHotKeys,
 } from '@doorbuster/contracts';
 import type { Command } from 'commander';
@@ -52,10 +53,15 @@ function printDiagnosis(found: ClusterDiagnosis): void {
   for (const { key, command, ms } of found.slowKeys) {
     rows.push(['Slow key', `${key}, ${formatFigure(ms, 'ms')} for ${command.toUpperCase()}`]);
   }
-  for (const { slot, cpuMs } of found.serverSlots) {
-    rows.push(["Server's busy slot", `${slot}, ${formatFigure(cpuMs, 'ms')} of CPU`]);
-  }
   printTable([], rows);
+  printServerCosts(
+    'Key, by HOTKEYS',
+    found.serverKeys.map((cost) => [cost.key, cost]),
+  );
+  printServerCosts(
+    'Slot, by SLOT-STATS',
+    found.serverSlots.map((cost) => [cost.slot, cost]),
+  );
   if (found.findings.length === 0) return console.log(colors.green('\nNo hot key or shard.'));
 
   console.log();
@@ -63,6 +69,23 @@ function printDiagnosis(found: ClusterDiagnosis): void {
   for (const { cause, subject, node, evidence, remedy } of found.findings) {
     console.log(`\n${colors.red(cause)}: ${subject} on ${node}\n  ${evidence}\n  ${remedy}`);
   }
+}
+
+function printServerCosts(
+  title: string,
+  costs: [name: string | number, cost: ServerCost & { perSecond: number }][],
+): void {
+  if (costs.length === 0) return;
+  console.log();
+  printTable(
+    [title, 'CPU', 'Network', 'Commands, by our sample'],
+    costs.map(([name, { cpuMs, bytes, perSecond }]) => [
+      name,
+      formatFigure(cpuMs, 'ms'),
+      formatFigure(bytes, 'B'),
+      formatFigure(perSecond, '/s'),
+    ]),
+  );
 }
 
 function keyRow(key: Omit<ShopHotKeys['keys'][number], 'hot'>): string[] {
