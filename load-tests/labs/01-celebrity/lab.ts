@@ -8,6 +8,7 @@ import type { LabContext } from '../../lib/runner/context.js';
 import { sendSteadily } from '../../lib/send-steadily.js';
 import { startAfresh } from '../../lib/start-afresh.js';
 import { cast } from './casting.js';
+import { measureCosts, weighEveryCopy } from './costs.js';
 import { metrics, readK6, type Metrics } from './metrics.js';
 import { saltProduct } from './salted-read.js';
 import { ARRIVAL_SECONDS } from './timeline.js';
@@ -44,7 +45,7 @@ export default {
       },
 
       async measure(variant) {
-        const { isolated, changes, salted } = variants[variant]!;
+        const { cache, isolated, changes, salted } = variants[variant]!;
         await context.override(settingsOf(variant));
         if (isolated) await dedicateShard(context, changes ? casting.former : casting.celebrity);
         await startAfresh(context, casting.wanted, [casting.celebrity]);
@@ -66,6 +67,11 @@ export default {
         const summary = await k6.finished;
         const own = await saltedReads;
         const usage = await span.end();
+        // Postgres alone has no entry to go stale, and nothing refills the salted parts.
+        const costs =
+          cache === 'off' || salted
+            ? { staleMs: null, redisBytes: salted ? await weighEveryCopy(context, key) : null }
+            : await measureCosts(context, casting.celebrity);
 
         // Over the time that the crowd came for. The span also holds k6's exit, which sends nothing.
         const readsPerSecond = usage.perShard(({ commands }) => commands / duration);
@@ -80,6 +86,8 @@ export default {
           bytesPerSecond: usage.perShard(({ bytesOut }) => bytesOut / duration),
           cpu: usage.perShard(({ cpuMs, timeMs }) => cpuMs / timeMs),
           postgresQueries: usage.queries(/FROM products WHERE id\b/),
+          nodes: loads.length,
+          ...costs,
           ...seen,
           ...(own && {
             celebrityP50Ms: own.p50Ms,

@@ -1,5 +1,6 @@
 import type { MetricStyle, Series } from '@doorbuster/contracts';
 import type { K6Summary } from '../../lib/runner/k6.js';
+import type { Costs } from './costs.js';
 
 /** From the counters of Redis and Postgres. */
 type ServerMetrics = {
@@ -13,6 +14,7 @@ type ServerMetrics = {
   bytesPerSecond: Series;
   cpu: Series;
   postgresQueries: number;
+  nodes: number;
 };
 
 type Latency = `${'celebrity' | 'neighbours' | 'others'}P${50 | 99}Ms`;
@@ -27,7 +29,7 @@ type K6Metrics = Record<Latency, number | null> & {
   detectionMs: number | null;
 };
 
-export type Metrics = ServerMetrics & K6Metrics;
+export type Metrics = ServerMetrics & K6Metrics & Costs;
 
 export function readK6(k6: K6Summary, gateways: number): K6Metrics {
   const arrivedAt = k6.trend('celebrity_arrived_at', 'min') ?? NaN;
@@ -56,6 +58,7 @@ const load = { section: 'Reads on each cache shard' };
 const p99 = { section: 'Latency, p99', unit: 'ms', bars: 'latency', alarmAbove: 100 } as const;
 const p50 = { ...p99, section: 'Latency, p50' };
 const cost = { section: 'What each shard really spent' };
+const price = { section: 'What the remedy costs' };
 const run = { section: 'Outcome' };
 
 export const metrics: Record<keyof Metrics, MetricStyle> = {
@@ -72,6 +75,9 @@ export const metrics: Record<keyof Metrics, MetricStyle> = {
   othersP50Ms: { ...p50, label: 'other products' },
   bytesPerSecond: { ...cost, label: 'bytes sent', unit: 'B/s' },
   cpu: { ...cost, label: 'CPU, of one core', unit: '%' },
+  staleMs: { ...price, label: 'stale, if not told', unit: 'ms' },
+  redisBytes: { ...price, label: "the key's memory", unit: 'B' },
+  nodes: { ...price, label: 'cache nodes' },
   requests: { ...run, label: 'requests' },
   failedRequests: { ...run, label: 'failed', alarmAbove: 0 },
   limitedRequests: { ...run, label: 'limited', onlyIfAlarming: true, alarmAbove: 0 },

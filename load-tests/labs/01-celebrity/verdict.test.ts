@@ -4,7 +4,13 @@ import { judge } from './verdict.js';
 
 const clean = { failedRequests: 0, servedFromPostgres: 0, droppedRequests: 0 };
 const hot = { ...clean, hottestOverMedian: 8, neighboursP99Ms: 600, detectionMs: null };
-const level = { ...clean, hottestOverMedian: 1.1, neighboursP99Ms: 6, detectionMs: 90 };
+const level = {
+  ...clean,
+  hottestOverMedian: 1.1,
+  neighboursP99Ms: 6,
+  detectionMs: 90,
+  staleMs: 400,
+};
 
 const outcome = (noRemedy, nearCache, cap = 'auto') => {
   const runs = { noRemedy: { ...hot, ...noRemedy }, nearCache: { ...level, ...nearCache } };
@@ -24,6 +30,7 @@ test.each([
   ['no neighbour was served', {}, { neighboursP99Ms: null }, /neighbours/],
   ['detection was slow', {}, { detectionMs: 1001 }, /detect/],
   ['a gateway never noticed', {}, { detectionMs: null }, /detect/],
+  ['an old value stayed', {}, { staleMs: 1001 }, /stale/],
   ['a request failed', { failedRequests: 1 }, {}, /No request failed/],
   ['Postgres took over', {}, { servedFromPostgres: 1 }, /Postgres/],
 ])('it fails if %s', (_, noRemedy, nearCache, claim) => {

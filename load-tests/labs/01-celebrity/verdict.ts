@@ -28,6 +28,7 @@ export function judge(runs: Runs<Metrics>, { cap }: Options): Check[] {
         unit: 'ms',
         kind: 'time',
       }),
+      atMost('the time that a stale value lasts', run.staleMs, 1000, { unit: 'ms', kind: 'time' }),
     ];
   };
   const expected: Expectations<Metrics> = {

@@ -1,0 +1,50 @@
+/** What a remedy costs in freshness and memory. Measured as the crowd leaves, while the key is hot. */
+import { productKey } from '@doorbuster/contracts';
+import { sumOf } from '../../lib/checks.js';
+import type { LabContext } from '../../lib/runner/context.js';
+
+/** Enough to meet every copy that a gateway may read from. */
+const READS_A_GATEWAY = 12;
+const GIVE_UP_MS = 5000;
+
+export type Costs = { staleMs: number | null; redisBytes: number | null };
+
+export async function measureCosts(context: LabContext, id: number): Promise<Costs> {
+  context.progress('losing an invalidation');
+  const round = READS_A_GATEWAY * context.shop.gateways.length;
+  await Promise.all(Array.from({ length: round }, () => context.shop.hasProduct(id)));
+  const redisBytes = await weighEveryCopy(context, productKey(id));
+  return { redisBytes, staleMs: await timeLostInvalidation(context, id, round) };
+}
+
+/** The entry itself, and whatever a remedy keeps under a name that ends like it. */
+export async function weighEveryCopy({ rig }: LabContext, key: string): Promise<number> {
+  const sizes = rig.cache.nodes('master').map(async (node) => {
+    const pages = await node.scanStream({ match: `*${key}`, count: 10_000 }).toArray();
+    const names = (pages as string[][]).flat();
+    return Promise.all(names.map(async (name) => (await node.memory('USAGE', name)) ?? 0));
+  });
+  return sumOf((await Promise.all(sizes)).flat());
+}
+
+/** Changes the entry in Redis and tells nobody. Gives for how long the old value was still served. */
+async function timeLostInvalidation(
+  context: LabContext,
+  id: number,
+  round: number,
+): Promise<number> {
+  const { cache } = context.rig;
+  const key = productKey(id);
+  context.defer(() => cache.unlink(key));
+  // The entry ends with the product's JSON, which gets one more field.
+  await cache.setrange(key, (await cache.strlen(key)) - 1, ',"changed":true}');
+
+  const changedAt = performance.now();
+  let staleMs = 0;
+  for (let freshInARow = 0; freshInARow < round && staleMs < GIVE_UP_MS; freshInARow++) {
+    const askedAt = performance.now();
+    const { body } = await context.shop.request<{ changed?: true }>(`/api/products/${id}`);
+    if (!body.changed) [staleMs, freshInARow] = [askedAt - changedAt, -1];
+  }
+  return staleMs;
+}
