@@ -1,14 +1,14 @@
 import { audit } from '@doorbuster/audit';
-import { formatFigure, numberSetting, spokenName, type Product } from '@doorbuster/contracts';
+import { formatFigure, numberSetting } from '@doorbuster/contracts';
 import { EXIT_PATH, withConnection, type Replica } from '@doorbuster/service-kit/platform';
 import { ratio } from '../../lib/checks.js';
 import type { Lab } from '../../lib/lab.js';
 import type { ValuesOf } from '../../lib/options.js';
 import type { LabContext, Overrides } from '../../lib/runner/context.js';
+import { PRICE_CENTS, stockTicket } from '../../lib/sale/ticket.js';
 import { metrics, type Metrics } from './metrics.js';
 import { judge, tell } from './verdict.js';
 
-const PRICE_CENTS = 999;
 /** Slow enough that a worker is in the middle of charges when it dies. */
 const PAYMENT_DELAY_MS = 1000;
 
@@ -50,7 +50,8 @@ export default {
           paymentDeclinePercent: 0,
           paymentTimeoutPercent: 0,
         });
-        const id = await putOnSale(context, variant, stock);
+        const id = await stockTicket(context, stock);
+        const earlier = await readBooks(context, id);
         const workers = await readyWorkers(context);
         if (!workers[0]) throw new Error('No checkout-worker is running');
         const span = await context.measure('state');
@@ -95,7 +96,7 @@ export default {
           failedRequests: summary.count('failed_requests'),
           unpaidAtCrash: unpaid,
           settledAfterMs,
-          confirmed,
+          confirmed: confirmed - earlier.confirmed,
           stockLeft,
           breaches: breaches.length,
         };
@@ -106,17 +107,6 @@ export default {
 
 function settingsOf(variant: string): Overrides {
   return { groupCommit: variant === 'groupCommit' ? 'on' : 'off' };
-}
-
-async function putOnSale(
-  { shop, rig }: LabContext,
-  variant: string,
-  stock: number,
-): Promise<number> {
-  const product = { name: `Flash sale lab: ${spokenName(variant)}`, priceCents: PRICE_CENTS };
-  const { id } = await shop.administer<Product>(rig.adminToken, 'POST', 'products', product);
-  await shop.administer(rig.adminToken, 'PUT', `products/${id}/stock`, { available: stock });
-  return id;
 }
 
 /** The roster lists a dead replica for a few seconds more. */

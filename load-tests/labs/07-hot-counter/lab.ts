@@ -1,9 +1,10 @@
-import { productTally, spokenName, type Product, type ProductFigures } from '@doorbuster/contracts';
-import { counterKeys, Tallies, writeRemedies } from '@doorbuster/redis-patterns';
+import { productTally, type ProductFigures } from '@doorbuster/contracts';
+import { counterKeys, Tallies, tallyKeys, writeRemedies } from '@doorbuster/redis-patterns';
 import { hottestOverMedian, ratio } from '../../lib/checks.js';
 import type { Lab } from '../../lib/lab.js';
 import { crowdOptions, type CrowdOptions } from '../../lib/options.js';
 import type { LabContext, Overrides } from '../../lib/runner/context.js';
+import { findTicket } from '../../lib/sale/ticket.js';
 import { watchCommands } from './key-watch.js';
 import { hottest, metrics, total, type Metrics } from './metrics.js';
 import { judge, tell } from './verdict.js';
@@ -26,7 +27,7 @@ export default {
 
     async measure(variant) {
       await context.override(settingsOf(variant));
-      const id = await newProduct(context, variant);
+      const id = await unseenProduct(context);
       const writes = await context.scope(() => measureWrites(context, id, options));
       return { ...writes, ...(await measureRead(context, id)) };
     },
@@ -39,15 +40,11 @@ function settingsOf(variant: string): Overrides {
   );
 }
 
-/** Its count starts at zero, and has never been salted. */
-async function newProduct({ shop, rig }: LabContext, variant: string): Promise<number> {
-  const { status, body } = await shop.request<Product>('/api/admin/products', {
-    method: 'POST',
-    token: rig.adminToken,
-    body: { name: `Hot counter lab: ${spokenName(variant)}`, priceCents: 100 },
-  });
-  if (status !== 201) throw new Error(`The shop answered ${status} to a new product`);
-  return body.id;
+/** Gives the labs' product, with a count that starts at zero and has never been salted. */
+async function unseenProduct(context: LabContext): Promise<number> {
+  const id = await findTicket(context);
+  await Promise.all(tallyKeys(productTally(id)).map((key) => context.rig.state.unlink(key)));
+  return id;
 }
 
 type ReadMetrics = Pick<Metrics, 'commandsPerRead' | 'readMs'>;

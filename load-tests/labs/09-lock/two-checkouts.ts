@@ -14,6 +14,7 @@ import type { Account, Cart, OrderPage } from '@doorbuster/contracts';
 import { sessionIndexKey } from '@doorbuster/redis-patterns';
 import type { LabContext } from '../../lib/runner/context.js';
 import type { ShopRequest } from '../../lib/runner/shop.js';
+import { stockTicket } from '../../lib/sale/ticket.js';
 import type { Metrics } from './verdict.js';
 
 /** Under checkout's Redis timeout of one second. */
@@ -30,7 +31,8 @@ interface Shopper {
 
 export async function twoCheckouts(context: LabContext): Promise<Partial<Metrics>> {
   await context.override({ browseWindow: 'fixed' });
-  const productId = await productInStock(context);
+  // With units to spare, so that it is not the stock that stops a second order.
+  const productId = await stockTicket(context, 2 * ROUNDS);
   for (let round = 1; ; round++) {
     context.progress('one cart is ordered twice');
     const seen = await race(context, await newShopper(context), productId);
@@ -106,17 +108,6 @@ async function newShopper(context: LabContext): Promise<Shopper> {
     }
   }
   throw new Error('This variant needs a state cluster of two shards or more');
-}
-
-/** With units to spare, so that it is not the stock that stops a second order. */
-async function productInStock(context: LabContext): Promise<number> {
-  for (let id = 1; id <= CANDIDATES; id++) {
-    const { body } = await context.shop.request<{ available?: number }>(
-      `/api/products/${id}/stock`,
-    );
-    if ((body.available ?? 0) >= 2 * ROUNDS) return id;
-  }
-  throw new Error(`None of the first ${CANDIDATES} products has ${2 * ROUNDS} units in stock`);
 }
 
 async function call<Body>(context: LabContext, path: string, request: ShopRequest): Promise<Body> {

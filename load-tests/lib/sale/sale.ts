@@ -12,7 +12,8 @@ import type { LabContext } from '../runner/context.js';
 import type { ShopRequest } from '../runner/shop.js';
 import { randomAt } from '../traffic/crowd.js';
 import { summarise, type Reply, type SaleMetrics } from './metrics.js';
-import { PRICE_CENTS, stageSale, STOCK, type SaleOptions, type SaleStage } from './stage.js';
+import { stageSale, STOCK, type SaleOptions, type SaleStage } from './stage.js';
+import { PRICE_CENTS } from './ticket.js';
 
 const ORDER_SHARE = 0.1;
 const CART_SHARE = 0.2;

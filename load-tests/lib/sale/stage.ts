@@ -1,12 +1,12 @@
 /** What a sale needs: a product to sell, signed-in shoppers, and a warm cache. */
-import { numberSetting } from '@doorbuster/contracts';
+import { cartKey, numberSetting, type Account, type ShopperTokens } from '@doorbuster/contracts';
 import { readRemedies } from '@doorbuster/redis-patterns';
 import { inParallel } from '../in-parallel.js';
 import { crowdOptions, type ValuesOf } from '../options.js';
 import type { LabContext } from '../runner/context.js';
 import { randomAt, tailProduct, wantsCelebrity } from '../traffic/crowd.js';
+import { stockTicket } from './ticket.js';
 
-export const PRICE_CENTS = 500;
 export const STOCK = 1_000_000;
 /** Reads go to the products from 1 to this. */
 export const PRODUCTS = 300;
@@ -37,14 +37,7 @@ export async function stageSale(
   options: SaleOptions,
   favourites: number[],
 ): Promise<SaleStage> {
-  const { shop, rig } = context;
-  const asAdmin = async <Body>(method: string, path: string, body: object): Promise<Body> => {
-    const token = rig.adminToken;
-    const reply = await shop.request<Body>(`/api/admin/${path}`, { method, token, body });
-    if (reply.status >= 300) throw new Error(`The shop answered ${reply.status} for ${path}`);
-    return reply.body;
-  };
-
+  const { shop } = context;
   context.progress('opening a sale');
   // With a remedy on, the reads of a hot product would never reach its shard.
   await context.override({
@@ -58,12 +51,8 @@ export async function stageSale(
       if (!(await shop.hasProduct(id))) throw new Error(`This lab needs ${PRODUCTS} products`);
     },
   );
-  const product = { name: 'Lab ticket', priceCents: PRICE_CENTS };
-  const { id } = await asAdmin<{ id: number }>('POST', 'products', product);
-  await asAdmin('PUT', `products/${id}/stock`, { available: STOCK });
-  const { tokens } = await asAdmin<{ tokens: string[] }>('POST', 'shoppers', {
-    count: options.rate,
-  });
+  const id = await stockTicket(context, STOCK);
+  const tokens = await signInShoppers(context, options.rate);
 
   const crowd = { ...options, products: PRODUCTS };
   return {
@@ -74,4 +63,18 @@ export async function stageSale(
         ? favourites[Math.floor(randomAt(crowd.seed, 4, index) * favourites.length)]!
         : tailProduct(crowd, index),
   };
+}
+
+/** Their sessions soon end by themselves. Their carts would stay for a month, so those are deleted. */
+async function signInShoppers(context: LabContext, count: number): Promise<string[]> {
+  const { shop, rig } = context;
+  const { tokens } = await shop.administer<ShopperTokens>(rig.adminToken, 'POST', 'shoppers', {
+    count,
+  });
+  const carts: string[] = [];
+  context.defer(() => Promise.allSettled(carts.map((cart) => rig.state.unlink(cart))));
+  await inParallel(tokens, async (token) => {
+    carts.push(cartKey((await shop.request<Account>('/api/auth/me', { token })).body.id));
+  });
+  return tokens;
 }

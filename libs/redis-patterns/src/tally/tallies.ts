@@ -36,6 +36,13 @@ const keyOf = (kind: string, name: string, salt = homeOf(name)): string =>
 export const counterKeys = (name: string): string[] =>
   SALT_TAGS.map((_, salt) => keyOf('count', name, salt));
 
+/** Those, and all other keys that a tally can have. */
+export const tallyKeys = (name: string): string[] => [
+  ...counterKeys(name),
+  ...SALT_TAGS.map((_, salt) => keyOf('visitors', name, salt)),
+  keyOf('salted', name),
+];
+
 export interface Tally {
   count: number;
   visitors: number;

@@ -1,0 +1,37 @@
+/**
+ * The one product that labs sell and count. A product cannot be deleted, so every run uses the same,
+ * and the shop's own products keep their stock and their sales.
+ */
+import { catalogRpc, checkoutRpc, type Product } from '@doorbuster/contracts';
+import { Deadline } from '@doorbuster/service-kit';
+import type { LabContext } from '../runner/context.js';
+
+export const PRICE_CENTS = 500;
+
+const TICKET = {
+  name: 'Lab ticket',
+  description: 'What the labs sell. It is sold out between them.',
+  category: 'general',
+  priceCents: PRICE_CENTS,
+};
+
+const deadline = (): Deadline => new Deadline(10_000);
+
+/** Gives its id. It has this many units now, and none once the scope has ended. */
+export async function stockTicket(context: LabContext, units: number): Promise<number> {
+  const productId = await findTicket(context);
+  // Not through the shop's API, which an aborted lab can no longer call.
+  const setStock = (available: number): Promise<unknown> =>
+    context.rig.rpc.call(checkoutRpc.setStock, { productId, available }, deadline());
+  context.defer(() => setStock(0));
+  await setStock(units);
+  return productId;
+}
+
+export async function findTicket({ rig: { rpc } }: LabContext): Promise<number> {
+  const query = { q: TICKET.name, category: TICKET.category, limit: 100, cursor: undefined };
+  const { items } = await rpc.call(catalogRpc.list, query, deadline());
+  const isTicket = ({ name, priceCents }: Product): boolean =>
+    name === TICKET.name && priceCents === PRICE_CENTS;
+  return (items.find(isTicket) ?? (await rpc.call(catalogRpc.create, TICKET, deadline()))).id;
+}
