@@ -10,8 +10,11 @@ import { waitFor } from './wait-for.js';
 
 /** Few, because a command on several keys has to wait while its slot is open. */
 const FILLED_SLOTS_PER_STEP = 32;
-/** Empty slots cost next to nothing, while each step has every node write its nodes.conf. */
-const SLOTS_PER_STEP = 256;
+/**
+ * The target announces each slot to every node, and clients wait while a node reads that burst. But
+ * each step also has every node write its nodes.conf.
+ */
+const SLOTS_PER_STEP = 64;
 
 export interface Progress {
   slots: number;
