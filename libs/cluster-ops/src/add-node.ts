@@ -45,7 +45,7 @@ export async function addNode(admin: ClusterAdmin, options: AddOptions = {}): Pr
 
 async function enlist(
   admin: ClusterAdmin,
-  { node, host, dryRun }: AddOptions,
+  { node, host, dryRun, asSpare }: AddOptions,
 ): Promise<Omit<Added, keyof Resharded>> {
   const nodes = await admin.topology();
   if (!node && !host) return { node: findSpare(nodes) };
@@ -53,6 +53,7 @@ async function enlist(
   const given = node && (await describeGiven(admin, node));
   if (given && nodes.some(({ id }) => id === given.id)) {
     if (given.role === 'replica') throw new Error(`${given.address} is a replica already`);
+    if (asSpare && given.role === 'primary') throw new Error(`${given.address} owns slots`);
     if (isDedicated(given)) throw new Error(`${given.address} is dedicated to one slot`);
     return { node: given };
   }

@@ -2,7 +2,7 @@ import { eventually, startCluster } from '@doorbuster/testing';
 import { Cluster } from 'ioredis';
 import { awaitPromotion, capNodes, ClusterAdmin, countSlots, crashNode } from './index.js';
 import { failOver, formCluster, freezeNode, loadBetween, moveSlots } from './index.js';
-import { ownerOf, readLoad, withCluster } from './index.js';
+import { ownerOf, readLoad, removeNode, withCluster } from './index.js';
 
 const SLOT = 3300; // Of the hash tag {b}, on the first primary.
 let cluster, admin, first, second, spare;
@@ -147,4 +147,29 @@ test('a crashed primary that awaits the promotion comes back as a replica', asyn
   await first.restart();
   await cluster.whole();
   expect((await admin.describe(first)).role).toBe('replica');
+});
+
+test('a node that has the only copy of some keys is not removed', async () => {
+  const host = { stop: jest.fn() };
+  const [from, to] = [await admin.describe(second), await admin.describe(spare)];
+  const [[slot]] = from.slots;
+  const heir = (await admin.topology()).find(({ primaryId }) => primaryId === from.id);
+  const downInAllEyes = async (dead) => {
+    await dead.kill();
+    const { port } = dead;
+    await eventually(async () => {
+      for (const node of cluster.nodes.filter((each) => ![spare, dead].includes(each))) {
+        expect((await admin.viewFrom(node)).find((seen) => seen.port === port).failed).toBe(true);
+      }
+    });
+  };
+
+  await admin.node(to).cluster('SETSLOT', slot, 'IMPORTING', from.id);
+  await admin.node(from).cluster('SETSLOT', slot, 'MIGRATING', to.id);
+  await admin.node(heir).config('SET', 'cluster-replica-no-failover', 'yes');
+  await downInAllEyes(spare);
+  await expect(removeNode(admin, spare, { host })).rejects.toThrow('went down in a slot move');
+  await downInAllEyes(second);
+  await expect(removeNode(admin, heir, { host })).rejects.toThrow('is the heir of');
+  expect(host.stop).not.toHaveBeenCalled();
 });

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { NodeHost } from './add-node.js';
 import type { ClusterAdmin } from './cluster-admin.js';
 import { readLiveNodes, setSlots, type Move } from './migrate.js';
@@ -6,10 +7,13 @@ import { awaitAgreement, changeCluster, planAndMove } from './reshard.js';
 import type { MoveOptions, Resharded } from './reshard.js';
 import { findNode, ownerOf, replicasOf, type Address, type ClusterNode } from './topology.js';
 
+/** Clients check their map of the slots once a second. Until then, only MOVED puts them right. */
+const CLIENTS_CATCH_UP_MS = 2000;
+
 export interface RemoveOptions extends MoveOptions {
   /** Without one, a live shard is emptied and stays as a spare. */
   host?: NodeHost;
-  /** Allows removing a dead primary whose keys no replica has. */
+  /** Allows removing the last node that has some keys. */
   mayLoseKeys?: boolean;
 }
 
@@ -32,6 +36,7 @@ export function removeNode(
     if (node.role === 'replica' && !node.failed && !host) {
       throw new Error(`${node.address} is a running replica. Stop it, then remove it`);
     }
+    if (!options.mayLoseKeys) await refuseLastCopy(admin, nodes, node);
     const heirs = (primaries: ClusterNode[]): ClusterNode[] =>
       sharedShards(primaries).filter(({ id }) => id !== node.id);
 
@@ -51,10 +56,42 @@ export function removeNode(
       throw new Error(`${node.address} has a running replica. Stop that too, then remove it`);
     }
     const forgetAll = (): Promise<void> => forget(admin, gone);
-    if (!dryRun) await (host ? host.stop(gone, forgetAll) : forgetAll());
+    if (!dryRun) {
+      if (gone.length > 0 && !node.failed && resharded.moves.length > 0) {
+        await sleep(CLIENTS_CATCH_UP_MS);
+      }
+      await requireEmpty(admin, gone);
+      await (host ? host.stop(gone, forgetAll) : forgetAll());
+    }
     return { ...resharded, node, gone };
   };
   return dryRun ? remove() : changeCluster(admin, remove);
+}
+
+/** Removal wipes a node's files, and two kinds of node own no slot and yet have the only copy. */
+async function refuseLastCopy(
+  admin: ClusterAdmin,
+  nodes: ClusterNode[],
+  node: ClusterNode,
+): Promise<void> {
+  const primary = nodes.find(({ id }) => id === node.primaryId);
+  if (!node.failed && primary?.failed && primary.role === 'primary') {
+    throw new Error(`${node.address} is the heir of ${primary.address}, which is down`);
+  }
+  if (!node.failed) return;
+  const sources = (await readLiveNodes(admin)).map(({ migrating }) => [...migrating.values()]);
+  if (sources.flat().includes(node.id)) {
+    throw new Error(`${node.address} went down in a slot move: removing it loses the keys it got`);
+  }
+}
+
+/** By each node's own word, since a replica may have been promoted while the others were emptied. */
+async function requireEmpty(admin: ClusterAdmin, leaving: ClusterNode[]): Promise<void> {
+  for (const node of leaving.filter(({ failed }) => !failed)) {
+    if ((await admin.describe(node)).role === 'primary') {
+      throw new Error(`${node.address} has come to own slots. Try again`);
+    }
+  }
 }
 
 /** A dead primary can hand nothing over, so the others claim its slots, empty. */

@@ -59,7 +59,7 @@ function defineRemove(command: Command): void {
     .argument('<cluster>', CLUSTER)
     .argument('<node>', NODE)
     .option('--spare', 'keep the emptied shard as a spare, as always in a container')
-    .option('--lose-keys', 'remove a dead primary of state although no replica has its keys')
+    .option('--lose-keys', 'remove a node of state although no other has its keys')
     .action((typed: string, node: string, flags: MoveFlags & { spare?: true; loseKeys?: true }) =>
       operate(typed, flags, async ({ admin, cluster, options, host, locate }) => {
         const removed = await removeNode(admin, await locate(node), {
