@@ -2,16 +2,14 @@
  * This process's place in the shop. Once a second it signs the roster in Postgres, and reads the
  * live settings and the other replicas. While Postgres is away, what it last read stays in force.
  */
-import { hostname } from 'node:os';
 import { resolveSettings, type Settings } from '@doorbuster/contracts';
 import { Injectable } from '@nestjs/common';
+import { advertisedHost } from './advertised-host.js';
 import { Config } from './config.js';
 import { Log } from './log.js';
 import type { Replica } from './platform/platform.js';
 import { Database } from './postgres/database.js';
 import { repeat, type Repeating } from './repeat.js';
-
-const WILDCARDS = ['0.0.0.0', '::'];
 
 /** Inject it by this class, and read `current` at each use. */
 @Injectable()
@@ -42,7 +40,7 @@ export class Membership {
   /** Call it once the ports are open. */
   async join(rpcPort: number | null): Promise<void> {
     const { HOST, ADVERTISED_HOST, PORT } = this.config.env;
-    const host = ADVERTISED_HOST ?? (WILDCARDS.includes(HOST) ? hostname() : HOST);
+    const host = ADVERTISED_HOST ?? advertisedHost(HOST);
     const url = `http://${host.includes(':') ? `[${host}]` : host}:${PORT}`;
     const self = { service: this.config.service, url, pid: process.pid, rpcPort };
     // Sign first, read second: then a change of settings either finds this replica on the roster
