@@ -66,6 +66,11 @@ x-service: &service
     <<: *checks
     test: [CMD, curl, --fail, --silent, 'http://127.0.0.1:8080/readyz']
 
+x-observer: &observer
+  <<: *container
+  profiles: [observability]
+  mem_limit: 512m
+
 x-watch:
   - &libs { action: rebuild, path: libs }
   - &packages { action: rebuild, path: package-lock.json }
@@ -152,7 +157,6 @@ services:
         - *libs
         - *packages
         - { action: rebuild, path: apps/control }
-        - { action: rebuild, path: apps/control-room }
         - { action: rebuild, path: apps/control-room }
         - { action: rebuild, path: apps/cli }
         - { action: rebuild, path: load-tests }
@@ -267,6 +271,49 @@ services:
     hostname: state-8
     volumes: [redis-secrets:/secrets/redis:ro, state-8:/data]
 
+  # None of these asks for a password, so LISTEN_ADDRESS does not open them.
+  prometheus:
+    <<: *observer
+    image: quay.io/prometheus/prometheus:v3.13.1
+    command:
+      - --config.file=/etc/prometheus/prometheus.yml
+      - --storage.tsdb.path=/prometheus
+      - --storage.tsdb.retention.size=512MB
+    volumes: ['./infra/prometheus:/etc/prometheus:ro,z', prometheus:/prometheus]
+    ports: ['127.0.0.1:${PROMETHEUS_PORT:-9090}:9090']
+    healthcheck:
+      <<: *checks
+      test: [CMD, wget, -qO, /dev/null, 'http://127.0.0.1:9090/-/ready']
+
+  grafana:
+    <<: *observer
+    image: grafana/grafana:13.1.0
+    environment:
+      PROMETHEUS_URL: http://prometheus:9090
+      DASHBOARDS_FOLDER: /doorbuster/dashboards
+      GF_PATHS_PROVISIONING: /doorbuster/provisioning
+      GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /doorbuster/dashboards/reads.json
+      # Everybody is a viewer, and there is no admin with a well-known password.
+      GF_AUTH_ANONYMOUS_ENABLED: 'true'
+      GF_AUTH_DISABLE_LOGIN_FORM: 'true'
+      GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION: 'true'
+      GF_ANALYTICS_REPORTING_ENABLED: 'false'
+    volumes: ['./infra/grafana:/doorbuster:ro,z']
+    ports: ['127.0.0.1:${GRAFANA_PORT:-3000}:3000']
+    healthcheck:
+      <<: *checks
+      test: [CMD, wget, -qO, /dev/null, 'http://127.0.0.1:3000/api/health']
+
+  jaeger:
+    <<: *observer
+    image: quay.io/jaegertracing/jaeger:2.19.0
+    # Traces are kept in memory, and the default of 100,000 could outgrow the cap.
+    command: --set=extensions.jaeger_storage.backends.some_storage.memory.max_traces=10000
+    ports: ['127.0.0.1:${JAEGER_PORT:-16686}:16686']
+    healthcheck:
+      <<: *checks
+      test: [CMD, wget, -qO, /dev/null, 'http://127.0.0.1:13133/status']
+
 volumes:
   postgres:
   cache-1:
@@ -282,6 +329,7 @@ volumes:
   state-7:
   state-8:
   runs:
+  prometheus:
   all-secrets:
   redis-secrets:
   postgres-secrets:

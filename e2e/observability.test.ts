@@ -1,5 +1,12 @@
 // A stack of its own, so that all other tests run with tracing off.
 import { randomBytes, randomUUID } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ownerOf, withCluster } from '@doorbuster/cluster-ops';
+import { productKey } from '@doorbuster/contracts';
+import { REPO_ROOT } from '@doorbuster/native-stack';
+import { keySlot } from '@doorbuster/redis-patterns';
 import { eventually, startStack } from '@doorbuster/testing';
 import { basket, order, persist, Shop } from './shopping.js';
 import { SpanReceiver } from './span-receiver.js';
@@ -8,8 +15,14 @@ const receiver = new SpanReceiver();
 let stack, shop;
 
 beforeAll(async () => {
-  const options = { OTEL_EXPORTER_OTLP_ENDPOINT: await receiver.listen(), PRODUCT_COUNT: '2000' };
-  stack = await startStack({ options });
+  const options = {
+    PROMETHEUS: 'on',
+    PRODUCT_COUNT: '2000',
+    OTEL_EXPORTER_OTLP_ENDPOINT: await receiver.listen(),
+    OTEL_TRACES_SAMPLER: 'parentbased_traceidratio',
+    OTEL_TRACES_SAMPLER_ARG: '0.1',
+  };
+  stack = await startStack({ options, scale: ['payment=2'] });
   shop = new Shop(stack);
 }, 240_000);
 
@@ -72,7 +85,7 @@ describe('traces', () => {
     );
     read = await traced((trace) => stack.client().get('/api/products/1234', trace));
     const account = { email: 'secret-name@example.com', password: 'secret-password' };
-    await persist(() => stack.client().post('/api/auth/register?secret-query', account));
+    await traced((trace) => stack.client().post('/api/auth/register?secret-query', account, trace));
   });
 
   test('each order is one trace, from its request to its charge and its notification', async () => {
@@ -113,3 +126,73 @@ describe('traces', () => {
     expect(secrets.filter((secret) => receiver.received.includes(secret))).toEqual([]);
   });
 });
+
+describe('Prometheus', () => {
+  async function query(expr) {
+    const path = `/api/v1/query?${new URLSearchParams({ query: expr })}`;
+    const { body } = await stack.client().at(stack.access.prometheusUrl).get(path);
+    expect(body).toMatchObject({ status: 'success' });
+    return body.data.result.filter(({ value }) => Number.isFinite(Number(value[1])));
+  }
+
+  test('scrapes every replica', async () => {
+    const { services } = await stack.status();
+    const expected = services.map(({ name, url }) => `${name} ${new URL(url).host}`).sort();
+    await eventually(async () => {
+      const targets = await query('up == 1');
+      expect(targets.map(({ metric }) => `${metric.service} ${metric.instance}`).sort()).toEqual(
+        expected,
+      );
+    });
+  });
+
+  test('has data for every dashboard query during a lab', async () => {
+    const folder = join(REPO_ROOT, 'infra/grafana/dashboards');
+    const queries = readdirSync(folder)
+      .flatMap((file) => JSON.parse(readFileSync(join(folder, file), 'utf8')).panels)
+      .flatMap(({ targets }) =>
+        targets.map(({ expr }) => expr.replaceAll('$__rate_interval', '15s')),
+      );
+    expect(queries.length).toBeGreaterThan(20);
+    const unanswered = new Set(queries);
+    const [[shopper], product] = await Promise.all([shop.shoppers(1), shop.product(100_000)]);
+
+    // On a busy machine a lab this short can fall between scrapes, or end early.
+    const lab =
+      'lab celebrity --rate 100 --duration 3 --cap none --variants noRemedy --checks counts';
+    let said = '';
+    for (let tries = 0; tries < 4 && unanswered.size > 0; tries++) {
+      let result;
+      void stack.cli(...lab.split(' ')).then((ended) => (result = ended));
+      while (!result) {
+        await order(shopper, basket(product));
+        for (const expr of unanswered) if ((await query(expr)).length > 0) unanswered.delete(expr);
+        await sleep(250);
+      }
+      said += result.stderr;
+    }
+    if (unanswered.size > 0) console.error(said);
+    expect([...unanswered]).toEqual([]);
+  }, 300_000);
+
+  test("sees a crowd's key, and the load on that key's shard", async () => {
+    const owner = await withCluster(stack.access.redisUrls.cache, async (admin) =>
+      ownerOf(await admin.topology(), keySlot(productKey(7))),
+    );
+    const busiest = 'topk(1, irate(redis_commands_total{cluster="cache"}[1m]) > 5)';
+    await stack.override({ nearCache: 'off' });
+    const crowd = async () => {
+      await Promise.all(Array.from({ length: 20 }, () => stack.client().get('/api/products/7')));
+      expect(await query('hot_key_share{rank="1"} > 0.9')).toHaveLength(1);
+      expect(await query(busiest)).toMatchObject([{ metric: { node: owner.address } }]);
+    };
+    await eventually(crowd, { timeoutMs: 80_000, intervalMs: 100 });
+  });
+});
+
+test('a request that names no trace can start one', () =>
+  eventually(async () => {
+    await stack.client().get('/api/products/1');
+    const roots = receiver.spans.filter(({ parentSpanId }) => !parentSpanId);
+    expect(new Set(roots.map(({ service }) => service))).toEqual(new Set(['gateway']));
+  }));

@@ -7,7 +7,8 @@ await prepare();
 
 // Installed now, because a download would not fit into a test's time limit.
 const { ensureProgram, STACK_PROGRAMS } = await import('@doorbuster/native-stack');
-for (const name of [...STACK_PROGRAMS, 'chromium', 'docker-compose']) await ensureProgram(name);
+const TEST_PROGRAMS = ['chromium', 'docker-compose', 'prometheus', 'promtool'];
+for (const name of [...STACK_PROGRAMS, ...TEST_PROGRAMS]) await ensureProgram(name);
 
 // End-to-end files share one shop and break parts of it, so they take turns.
 const given = process.argv.slice(2);

@@ -23,7 +23,7 @@ jobs:
           node-version: 20.19
           cache: npm
       # The runner has Postgres, Chrome and Compose. The tests fetch k6, but never call sudo.
-      - run: sudo apt-get update && sudo apt-get install -y redis-server wrk
+      - run: sudo apt-get update && sudo apt-get install -y redis-server wrk prometheus
       - run: .ci/run
 
   compose:
@@ -39,5 +39,20 @@ jobs:
       - name: Come back on the same data
         run: docker compose down && docker compose up --wait
       - run: docker compose exec -T control doorbuster audit
+      - name: Bring up the observability profile
+        run: |
+          echo COMPOSE_PROFILES=observability >> .env
+          echo OTEL_EXPORTER_OTLP_ENDPOINT=http://jaeger:4318 >> .env
+          docker compose up --wait --scale catalog=2
+      - name: See metrics through Grafana, its dashboards, and a trace
+        timeout-minutes: 2
+        run: |
+          set -o pipefail
+          shows() { until curl -fsg "$1" | jq -e "$2"; do sleep 2; done; }
+          shows http://127.0.0.1:8080/api/products/1 .id
+          shows 'http://127.0.0.1:3000/api/datasources/proxy/uid/prometheus/api/v1/query?query=up' \
+            '[.data.result[] | select(.metric.service == "catalog" and .value[1] == "1")] | length == 2'
+          shows 'http://127.0.0.1:3000/api/search?tag=doorbuster' 'length == 2'
+          shows http://127.0.0.1:16686/api/v3/services '.services | index("gateway")'
       - if: failure()
         run: docker compose logs --tail 100

@@ -30,7 +30,7 @@ export function printTable(head: string[], rows: (string | number)[][]): void {
 }
 
 export function printAddresses(
-  shop: Pick<ShopAccess, 'shopUrl' | 'controlUrl' | 'adminToken'>,
+  shop: Pick<ShopAccess, 'shopUrl' | 'controlUrl' | 'prometheusUrl' | 'adminToken'>,
 ): void {
   const rows = [
     ['Shop', shop.shopUrl],
@@ -39,5 +39,6 @@ export function printAddresses(
     ['Control room', `${shop.controlUrl}/#token=${shop.adminToken}`],
     ['  to watch only', shop.controlUrl],
   ];
+  if (shop.prometheusUrl) rows.push(['Prometheus', shop.prometheusUrl]);
   printTable([], rows);
 }

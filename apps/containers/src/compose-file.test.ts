@@ -1,5 +1,5 @@
 // docker-compose.yml, as Compose reads it, held against the native stack's own tables.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { defaultRedisNodes, OPTION_NAMES, parseEnvFile } from '@doorbuster/native-stack';
 import { REPO_ROOT, SERVICES } from '@doorbuster/native-stack';
@@ -44,6 +44,10 @@ test('in every profile, memory and logs are capped and ports are on loopback', a
     expect(logging.options).toHaveProperty('max-size');
   }
   for (const port of portsOf(all)) expect(port).toContain(' 127.0.0.1:');
+  // Docker would mount an empty folder in place of one that is missing.
+  const volumes = Object.values(all).flatMap(({ volumes = [] }) => volumes);
+  const missing = volumes.filter(({ type, source }) => type === 'bind' && !existsSync(source));
+  expect(missing).toEqual([]);
 });
 
 test('`up --wait` can tell when each container is ready, and none waits for control', () => {
@@ -62,8 +66,10 @@ test('`up --wait` can tell when each container is ready, and none waits for cont
 
 test('only the shop and control are published, where the options say', async () => {
   expect(portsOf(services)).toEqual(['control 127.0.0.1:8090', 'gateway 127.0.0.1:8080']);
-  const workshop = await readComposeFile({ LISTEN_ADDRESS: '0.0.0.0', SHOP_PORT: '80' });
-  expect(portsOf(workshop.services)).toEqual(['control 0.0.0.0:8090', 'gateway 0.0.0.0:80']);
+  const options = { LISTEN_ADDRESS: '0.0.0.0', SHOP_PORT: '80' };
+  const workshop = await readComposeFile(options, EVERY_PROFILE);
+  const open = portsOf(workshop.services).filter((port) => !port.includes(' 127.0.0.1:'));
+  expect(open).toEqual(['control 0.0.0.0:8090', 'gateway 0.0.0.0:80']);
 });
 
 test('.env.example names every option', () => {

@@ -7,6 +7,8 @@ import { LabRunner } from './labs/lab-runner.js';
 import { LabsController } from './labs/labs.controller.js';
 import { RunsController } from './labs/runs.controller.js';
 import { SavedRuns } from './labs/saved-runs.js';
+import { RedisMetrics } from './metrics/redis-metrics.js';
+import { ScrapeTargetsController } from './metrics/scrape-targets.controller.js';
 import { Actions } from './room/actions/actions.js';
 import { Crowd } from './room/actions/crowd.js';
 import { Faults } from './room/actions/faults.js';
@@ -17,7 +19,13 @@ import { Marks } from './room/marks.js';
 import { RoomController } from './room/room.controller.js';
 
 @Module({
-  controllers: [HotKeysController, LabsController, RunsController, RoomController],
+  controllers: [
+    HotKeysController,
+    LabsController,
+    RunsController,
+    RoomController,
+    ScrapeTargetsController,
+  ],
   providers: [
     ControlRig,
     LabRunner,
@@ -29,6 +37,7 @@ import { RoomController } from './room/room.controller.js';
     Faults,
     ShardCap,
     SlotMoves,
+    RedisMetrics,
   ],
 })
 class ControlModule {}

@@ -8,6 +8,7 @@ import { superuserUrl } from './postgres-server.js';
 export interface ShopAccess {
   shopUrl: string;
   controlUrl: string;
+  prometheusUrl?: string;
   adminToken: string;
   loadKey: string;
   postgresUrl: string;
@@ -34,6 +35,7 @@ export function accessOf(plan: Plan, secrets: Secrets): ShopAccess {
   return {
     shopUrl: urlOf('gateway'),
     controlUrl: urlOf('control'),
+    prometheusUrl: plan.prometheus && httpUrl(plan.prometheus.port),
     adminToken: secrets.adminToken,
     loadKey: secrets.loadKey,
     postgresUrl: superuserUrl(plan.postgres.port, secrets.postgresPassword),

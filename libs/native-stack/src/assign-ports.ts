@@ -29,6 +29,7 @@ export async function assignPorts(
   plan.portBlock = block.base;
   const runs = ({ id }: Member): boolean => home.livePids().has(id);
   const members: Member[] = [plan.postgres, ...plan.redis, ...plan.replicas];
+  if (plan.prometheus) members.push(plan.prometheus);
   const claims: Server[] = [];
   const publicPorts = new Map<Member, number>();
 

@@ -11,6 +11,7 @@ import { initPostgres } from './postgres-server.js';
 import { postgresOptions, processSpecs } from './process-specs.js';
 import { findProgram } from './programs/find.js';
 import { ensureProgram, type Report } from './programs/install.js';
+import { wantsPrometheus } from './prometheus.js';
 import { awaitReady } from './readiness.js';
 import { startSupervisor, stopEverything } from './supervisor/control.js';
 
@@ -63,17 +64,25 @@ export async function changePlan(
 async function nextPlan(
   home: Home,
   report: Report,
-  options: Options,
+  given: Options,
   { scale = {}, debug = false }: UpRequest,
 ): Promise<Plan> {
   const old = home.plan.read();
+  // A running shop keeps its options, so that an `up` from another shell does not move it.
+  const options = { ...(home.isSupervised() && old?.options), ...given };
   return {
     portBlock: old?.portBlock,
     programs: await ensurePrograms(home, report),
-    // A running shop keeps its options, so that an `up` from another shell does not move it.
-    options: { ...(home.isSupervised() && old?.options), ...options },
+    options,
     debug,
     postgres: old?.postgres ?? { id: 'postgres', port: NO_PORT },
+    prometheus: wantsPrometheus(options)
+      ? {
+          id: 'prometheus',
+          port: old?.prometheus?.port ?? NO_PORT,
+          command: await ensureProgram('prometheus', report),
+        }
+      : undefined,
     redis: old?.redis ?? defaultRedisNodes(),
     retiredPorts: home.isSupervised() ? old?.retiredPorts : undefined,
     replicas: scaleReplicas(old?.replicas ?? [], scale),

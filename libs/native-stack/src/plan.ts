@@ -33,6 +33,7 @@ export interface Plan {
   /** Services open their debugger ports. */
   debug: boolean;
   postgres: { id: 'postgres'; port: number };
+  prometheus?: { id: 'prometheus'; port: number; command: string[] };
   redis: RedisNodePlan[];
   /** Of removed nodes. Running services still have them as seeds, so no other node may get them. */
   retiredPorts?: number[];

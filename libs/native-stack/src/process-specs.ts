@@ -7,6 +7,7 @@ import { REPO_ROOT } from './paths.js';
 import type { Plan } from './plan.js';
 import { LOOPBACK } from './ports.js';
 import { postgresLaunch, type PostgresOptions } from './postgres-server.js';
+import { preparePrometheus } from './prometheus.js';
 import { prepareRedisNode } from './redis-node.js';
 import { SERVICES } from './services.js';
 import type { ProcessSpec } from './supervisor/records.js';
@@ -34,7 +35,21 @@ export async function processSpecs(
     { id: plan.postgres.id, tier: 'store', launch, revision: digest(launch) },
     ...redisSpecs(home, plan, secrets),
     ...(await serviceSpecs(home, plan, secrets)),
+    ...prometheusSpecs(home, plan, secrets),
   ];
+}
+
+function prometheusSpecs(home: Home, plan: Plan, secrets: Secrets): ProcessSpec[] {
+  if (!plan.prometheus) return [];
+  const { id, command, port } = plan.prometheus;
+  const { controlUrl } = accessOf(plan, secrets);
+  const { launch, texts } = preparePrometheus({
+    command,
+    port,
+    controlUrl,
+    directory: home.dataOf(id),
+  });
+  return [{ id, tier: 'gateway', launch, revision: digest(launch, texts) }];
 }
 
 function redisSpecs(home: Home, plan: Plan, secrets: Secrets): ProcessSpec[] {

@@ -58,9 +58,11 @@ export function shardsOf(
 }
 
 async function awaitServices(plan: Plan, signal: AbortSignal): Promise<void> {
-  for (const { id, port } of plan.replicas) {
+  const checks = plan.replicas.map(({ id, port }) => ({ id, port, path: '/readyz' }));
+  if (plan.prometheus) checks.push({ ...plan.prometheus, path: '/-/ready' });
+  for (const { id, port, path } of checks) {
     const isReady = async (): Promise<boolean> => {
-      const reply = await fetch(`${httpUrl(port)}/readyz`, { signal: AbortSignal.timeout(2000) });
+      const reply = await fetch(httpUrl(port) + path, { signal: AbortSignal.timeout(2000) });
       await reply.arrayBuffer();
       return reply.ok;
     };

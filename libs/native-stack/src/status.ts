@@ -11,6 +11,7 @@ const REDIS_TIMEOUT_MS = 1500;
 export interface StackStatus {
   shopUrl: string;
   controlUrl: string;
+  prometheusUrl?: string;
   adminToken: string;
   loadKey: string;
   redisPassword: string;
@@ -27,7 +28,7 @@ export interface StackStatus {
 
 export async function readStatus(home: Home): Promise<StackStatus> {
   const { plan, secrets } = home.running();
-  const { shopUrl, controlUrl, postgresUrl, redisUrls } = accessOf(plan, secrets);
+  const { shopUrl, controlUrl, prometheusUrl, postgresUrl, redisUrls } = accessOf(plan, secrets);
   const views = await Promise.all(
     CLUSTER_NAMES.map((name) =>
       withCluster(redisUrls[name], (admin) => admin.topology(), REDIS_TIMEOUT_MS).catch(() => []),
@@ -44,6 +45,7 @@ export async function readStatus(home: Home): Promise<StackStatus> {
   return {
     shopUrl,
     controlUrl,
+    prometheusUrl,
     adminToken: secrets.adminToken,
     loadKey: secrets.loadKey,
     redisPassword: secrets.redisPassword,

@@ -13,6 +13,6 @@ export async function readComposeFile(
   const compose = await ensureProgram('docker-compose');
   const [file = '', ...args] = [...compose, ...flags, 'config', '--format=json'];
   const blank = Object.fromEntries(OPTION_NAMES.map((name) => [name, '']));
-  const env = { ...process.env, ...blank, ...options };
+  const env = { ...process.env, ...blank, COMPOSE_PROFILES: '', ...options };
   return JSON.parse((await promisify(execFile)(file, args, { cwd: REPO_ROOT, env })).stdout);
 }

@@ -57,20 +57,20 @@ export function installAdvice(name: ProgramName): string {
 
 /** The ways to get a program on this machine, best first. */
 function installersOf(name: ProgramName): Installer[] {
-  const { apt, brew } = PROGRAMS[name];
+  const { apt, aptService, brew } = PROGRAMS[name];
   const release = {
     description: `download ${K6_RELEASE.url}/${K6_RELEASE.archive}`,
     run: () => downloadK6(cachePrefix(name)),
   };
   return [
-    apt && withApt(apt),
+    apt && withApt(apt, aptService),
     brew && withBrew(brew),
     withConda(name),
     name === 'k6' ? release : undefined,
   ].filter((installer) => installer !== undefined);
 }
 
-function withApt(packages: string[]): Installer | undefined {
+function withApt(packages: string[], service?: string): Installer | undefined {
   if (!onPath('apt-get')) return undefined;
   const aptGet = ['apt-get', '-qq', '-o', 'DPkg::Lock::Timeout=300'];
   return {
@@ -81,7 +81,12 @@ function withApt(packages: string[]): Installer | undefined {
       await run([...aptGet, 'update']).catch(() => {});
       // Until this is done, apt refuses to work after an interrupted install.
       await run(['dpkg', '--configure', '--pending']).catch(() => {});
+      const unwanted = service && !existsSync(`/etc/init.d/${service}`);
       await run([...aptGet, 'install', '-y', '--no-install-recommends', ...packages]);
+      // Only a service that this install has brought. Both commands also act on systemd.
+      if (!unwanted) return;
+      await run(['invoke-rc.d', service, 'stop']);
+      await run(['update-rc.d', service, 'disable']);
     },
   };
 }

@@ -7,6 +7,8 @@ export interface Program {
   /** The oldest version that works, as [major, minor]. */
   minimum?: [number, number];
   apt?: string[];
+  /** A system service that the apt package starts, and that we do not want. */
+  aptService?: string;
   brew?: string[];
   conda?: string;
   /** conda-forge's build is for x86-64 alone, so Linux on Arm runs it under QEMU. */
@@ -19,6 +21,14 @@ const redis = {
   apt: ['redis-server'],
   brew: ['redis'],
   conda: 'redis-server',
+} satisfies Partial<Program>;
+
+const prometheus = {
+  versionFlag: '--version',
+  apt: ['prometheus'],
+  // It would listen on port 9090 of every address, now and after each boot.
+  aptService: 'prometheus',
+  brew: ['prometheus'],
 } satisfies Partial<Program>;
 
 const table = {
@@ -61,6 +71,8 @@ const table = {
     conda: 'docker-compose',
     emulatedOnArm: true,
   },
+  prometheus: { ...prometheus, files: ['prometheus'] },
+  promtool: { ...prometheus, files: ['promtool'] },
   wrk: { files: ['wrk'], versionFlag: '--version', apt: ['wrk'], brew: ['wrk'] },
   chromium: {
     files: ['chromium', 'chromium-browser', 'google-chrome', 'Google Chrome'],

@@ -5,9 +5,10 @@ import { Gauge, type Registry } from 'prom-client';
 
 export type TopicStats = QueueStats & { topic: string };
 
-const GAUGES: [figure: keyof QueueStats, name: string, help: string][] = [
+const GAUGES: [figure: keyof QueueStats, name: string, help: string, per?: number][] = [
   ['depth', 'stream_depth', 'Entries that some group has yet to finish'],
   ['pending', 'stream_pending', 'Entries that were delivered and are not acknowledged'],
+  ['oldestMs', 'stream_oldest_seconds', 'How long the oldest unfinished entry has waited', 1000],
   ['deadLetters', 'stream_dead_letters', 'Malformed entries that were set aside'],
   ['partitionsAway', 'stream_partitions_away', 'Partitions missing from the other figures'],
 ];
@@ -25,7 +26,7 @@ export function queueStats(redis: Cluster): Promise<TopicStats[]> {
 /** Every replica reports the same figures, so take their maximum rather than their sum. */
 export function reportQueueStats(redis: Cluster, registry: Registry): void {
   const scrape = new SingleFlight<TopicStats[]>();
-  for (const [figure, name, help] of GAUGES) {
+  for (const [figure, name, help, per = 1] of GAUGES) {
     new Gauge({
       name,
       help,
@@ -33,7 +34,7 @@ export function reportQueueStats(redis: Cluster, registry: Registry): void {
       registers: [registry],
       async collect() {
         for (const stats of await scrape.run('all', () => queueStats(redis))) {
-          this.set({ topic: stats.topic }, stats[figure]);
+          this.set({ topic: stats.topic }, stats[figure] / per);
         }
       },
     });

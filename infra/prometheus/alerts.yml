@@ -1,0 +1,75 @@
+# The windows are short, so that an alert fires while a workshop watches. Lengthen them for a pager.
+groups:
+  - name: redis
+    rules:
+      # Shards alone: replicas and spares would pull the median down.
+      - record: shard:redis_commands:rate15s
+        expr: rate(redis_commands_total[15s]) and redis_slots > 0
+
+      - alert: HotShard
+        expr: |
+          shard:redis_commands:rate15s > 100
+            > on (cluster) group_left 5 * quantile by (cluster) (0.5, shard:redis_commands:rate15s)
+        for: 15s
+        annotations:
+          summary: '{{ $labels.node }} has over five times the load of the median shard. Run: doorbuster hotkeys'
+
+      # With three shards, one key needs 57% of all reads to set off HotShard.
+      - alert: HotKey
+        expr: hot_key_share{rank="1"} > 0.2 and hot_key_reads_per_second > 50
+        for: 15s
+        annotations:
+          summary: 'One product has {{ $value | humanizePercentage }} of all reads. Run: doorbuster hotkeys'
+
+      - alert: Evictions
+        expr: sum by (cluster) (rate(redis_evicted_keys_total[30s])) > 10
+        for: 1m
+        annotations:
+          summary: '{{ $labels.cluster }} keeps evicting: what is in use no longer fits.'
+
+      # This cluster never evicts. When it is full, it refuses sessions and orders.
+      - alert: StateNearlyFull
+        expr: redis_memory_used_bytes{cluster="state"} / (redis_memory_max_bytes > 0) > 0.8
+        for: 1m
+        annotations:
+          summary: '{{ $labels.node }} uses {{ $value | humanizePercentage }} of its maxmemory.'
+
+      - alert: RedisNodeDown
+        expr: redis_up == 0
+        for: 15s
+        annotations:
+          summary: '{{ $labels.node }} does not answer.'
+
+      # Without this, the loss of control or of a whole cluster would silence the alerts above.
+      - alert: ClusterUnseen
+        expr: absent(redis_up{cluster="cache"}) or absent(redis_up{cluster="state"})
+        for: 30s
+        annotations:
+          summary: 'Nothing is known of {{ $labels.cluster }}. Either it or control is away.'
+
+  - name: shop
+    rules:
+      # At the gateway, over every tier. Redis's own ratio falls when a near cache takes its hits.
+      - record: shop:product_hit_ratio:rate30s
+        expr: |
+          1 - (sum(rate(gateway_product_reads_total{from="postgres"}[30s])) or vector(0))
+            / (sum(rate(gateway_product_reads_total[30s])) > 0)
+
+      # A cold cache gets two minutes to fill.
+      - alert: LowHitRatio
+        expr: shop:product_hit_ratio:rate30s < 0.8 and sum(rate(gateway_product_reads_total[30s])) > 50
+        for: 2m
+        annotations:
+          summary: 'Caches serve only {{ $value | humanizePercentage }} of product reads.'
+
+      # Age, not depth: a long queue that moves is a sale, and a short one that stands is a fault.
+      - alert: QueueLag
+        expr: max by (topic) (stream_oldest_seconds) > 10
+        for: 15s
+        annotations:
+          summary: 'An entry of {{ $labels.topic }} has waited {{ $value | humanizeDuration }}.'
+
+      - alert: DeadLetters
+        expr: max by (topic) (stream_dead_letters) > 0
+        annotations:
+          summary: 'Entries of {{ $labels.topic }} were set aside. Run: doorbuster dead-letters'
