@@ -161,7 +161,7 @@ describe('Prometheus', () => {
     const lab =
       'lab celebrity --rate 100 --duration 3 --cap none --variants noRemedy --checks counts';
     let said = '';
-    for (let tries = 0; tries < 4 && unanswered.size > 0; tries++) {
+    for (let tries = 0; tries < 4 && (unanswered.size > 0 || !said.includes('Saved as')); tries++) {
       let result;
       void stack.cli(...lab.split(' ')).then((ended) => (result = ended));
       while (!result) {
@@ -171,7 +171,7 @@ describe('Prometheus', () => {
       }
       said += result.stderr;
     }
-    if (unanswered.size > 0) console.error(said);
+    expect(said).toContain('Saved as');
     expect([...unanswered]).toEqual([]);
   }, 300_000);
 
