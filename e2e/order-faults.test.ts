@@ -1,7 +1,10 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { moveSlots, withCluster } from '@doorbuster/cluster-ops';
-import { orderQueue } from '@doorbuster/contracts';
-import { keySlot, partitionKeys, StreamQueue } from '@doorbuster/redis-patterns';
-import { eventually, startStack } from '@doorbuster/testing';
+import { orderEvents, orderQueue } from '@doorbuster/contracts';
+import { SERVICES } from '@doorbuster/native-stack';
+import { connectCluster, keySlot, partitionKeys, StreamQueue } from '@doorbuster/redis-patterns';
+import { EventListener, eventually, startStack } from '@doorbuster/testing';
+import { lasting } from './lasting.js';
 import { basket, order, persist, Shop, tally, tryOrder } from './shopping.js';
 
 const WORKER = 'checkout-worker';
@@ -52,6 +55,24 @@ async function sale(units) {
     sellOut,
     allConfirmed: () => shop.untilBooks(id, { available: 0, confirmed: units }),
   };
+}
+
+const get = async (client, path) => (await persist(() => client.get(path))).body;
+const untilRanked = (id, unitsSold) =>
+  eventually(async () =>
+    expect(await get(stack.client(), `/api/rankings/products/${id}`)).toMatchObject({ unitsSold }),
+  );
+
+/** Each listener has been told of one order. With nothing left in the Streams, no repeat is to come. */
+async function untilEachToldOnce(listeners) {
+  const events = new StreamQueue(shop.redis, orderEvents);
+  await untilRows('SELECT FROM checkout.outbox', 0);
+  await eventually(async () => expect(await events.stats()).toMatchObject({ depth: 0 }));
+  await eventually(() => {
+    for (const listener of listeners) {
+      expect(listener.heard('order')).toMatchObject([{ status: 'confirmed' }]);
+    }
+  }).finally(() => listeners.forEach((listener) => listener.close()));
 }
 
 test('a checkout paused past its lease makes no second order, and leaves the next lock alone', async () => {
@@ -114,8 +135,11 @@ test('while the workers are stopped, overflow is refused, and all that was accep
   await shop.untilBooks(id, { available: 99 - reserved, confirmed: reserved + 1 });
 });
 
-test('workers killed mid-batch, and again before they acknowledge, settle each order once', async () => {
-  const { sellOut, allConfirmed } = await sale(30);
+test('workers killed mid-batch, and again before they acknowledge, charge, rank and tell each order once', async () => {
+  const { id, shoppers, sellOut, allConfirmed } = await sale(30);
+  const listeners = await Promise.all(
+    shoppers.map((each) => eventually(() => EventListener.open(each))),
+  );
   await shop.database.transaction(async (tx) => {
     await tx.query('LOCK checkout.sales');
     await sellOut();
@@ -128,6 +152,8 @@ test('workers killed mid-batch, and again before they acknowledge, settle each o
   await stack.signal(WORKER, 'SIGKILL');
   await onNodes('state', (node) => node.acl('SETUSER', 'default', '+xack'));
   await untilQueue({ depth: 0, deadLetters: 0 });
+  await untilEachToldOnce(listeners);
+  await untilRanked(id, 30);
 });
 
 test('a charge that times out keeps its stock, and is asked again but not repeated', async () => {
@@ -179,6 +205,36 @@ test('Postgres crashing with transactions open ends no process, and sets no orde
   expect(await servicePids()).toEqual(pids);
 });
 
+// Longer than a worker may be silent, and than several retries: no count of either may give up.
+const postgresAwayMs = lasting({ inCi: 5, inFull: 120 });
+test(
+  'orders that workers hold while Postgres is away wait, and are not set aside',
+  async () => {
+    const { sellOut, allConfirmed } = await sale(10);
+    const pids = await servicePids();
+    await stack.signal(WORKER, 'SIGSTOP');
+    await sellOut();
+    await eventually(async () => expect((await queue.stats()).depth).toBeGreaterThan(0));
+    // With its first process frozen it takes no new connection, and this ends those that it has.
+    await shop.database.transaction(async (tx) => {
+      await stack.signal('postgres', 'SIGSTOP');
+      await tx.query(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+                    WHERE backend_type = 'client backend' AND usename <> current_user`);
+    });
+    await stack.signal(WORKER, 'SIGCONT');
+    await eventually(async () => expect((await queue.stats()).pending).toBeGreaterThan(0));
+    await sleep(postgresAwayMs);
+    const { pending, deadLetters } = await queue.stats();
+    expect([pending > 0, deadLetters]).toEqual([true, 0]);
+
+    await stack.heal();
+    await allConfirmed();
+    await untilQueue({ depth: 0, deadLetters: 0 });
+    expect(await servicePids()).toEqual(pids);
+  },
+  postgresAwayMs + 90_000,
+);
+
 test('orders that a wipe of both clusters has lost are queued again', async () => {
   const { sellOut, allConfirmed } = await sale(50);
   await stack.signal(WORKER, 'SIGSTOP');
@@ -196,9 +252,21 @@ test('orders that a wipe of both clusters has lost are queued again', async () =
   await allConfirmed();
 });
 
-test('a full state cluster takes no new order, and its backlog drains', async () => {
-  const { sellOut, allConfirmed } = await sale(20);
+test('a full cache costs no session or order; a full state cluster takes no new order, and drains', async () => {
+  const { shoppers, sellOut, allConfirmed } = await sale(20);
   const [[latecomer], other] = await Promise.all([shop.shoppers(1), shop.product(1)]);
+  const cache = connectCluster(stack.access.redisUrls.cache);
+  await onNodes('cache', (node) => node.config('SET', 'maxmemory', '8mb'));
+  for (let key = 0; key < 400; key++) {
+    await eventually(() => cache.setrange(`filler:${key}`, 100_000, 'x'));
+  }
+  cache.disconnect();
+  await onNodes(
+    'cache',
+    async (node) => expect(await node.info('stats')).toMatch(/evicted_keys:[1-9]/),
+    ({ role }) => role === 'primary',
+  );
+
   await shop.database.transaction(async (tx) => {
     await tx.query('LOCK checkout.sales');
     await sellOut();
@@ -213,6 +281,9 @@ test('a full state cluster takes no new order, and its backlog drains', async ()
   await allConfirmed();
   await untilQueue({ depth: 0 });
   expect(await shop.books(other)).toEqual({ available: 1 });
+  for (const shopper of shoppers) {
+    expect((await get(shopper, '/api/orders')).items).toMatchObject([{ status: 'confirmed' }]);
+  }
 
   await onNodes('state', (node) => node.config('SET', 'maxmemory', '256mb'));
   expect((await order(latecomer, basket(other), 'key')).status).toBe(201);
@@ -256,3 +327,23 @@ test('the audit command fails on wrong books', async () => {
   });
   expect(await stack.run('audit')).toMatch(/audit passed/);
 });
+
+// Last, since it leaves the stack larger.
+test('with every service at three replicas, one order has one effect of each kind', async () => {
+  const names = SERVICES.filter(({ operator }) => !operator).map(({ name }) => name);
+  await stack.run('up', '--scale', ...names.map((name) => `${name}=3`));
+  const [[shopper], id] = await Promise.all([shop.shoppers(1), shop.product(5)]);
+  const everywhere = stack.urlsOf('gateway').map((url) => shopper.at(url));
+  const listeners = await Promise.all(
+    everywhere.map((each) => eventually(() => EventListener.open(each))),
+  );
+  expect(listeners).toHaveLength(3);
+
+  const { body } = await order(shopper, basket(id, 2));
+  await shop.untilBooks(id, { available: 3, confirmed: 2 });
+  await untilEachToldOnce(listeners);
+  await untilRanked(id, 2);
+  const { id: accountId } = await get(shopper, '/api/auth/me');
+  await untilRows(`SELECT FROM payment.charges WHERE account_id = ${accountId}`, 1);
+  expect((await get(shopper, '/api/orders')).items).toMatchObject([{ id: body.id }]);
+}, 240_000);

@@ -30,3 +30,14 @@ test('every default is valid, and what is stored means what was typed', () => {
   });
   fc.assert(property, { seed: 4, numRuns: 500 });
 });
+
+test('by default every guard is on, and payment plays no tricks', () => {
+  const guards =
+    'nearCache productCache ttlJitter singleFlight refillLock earlyRefresh groupCommit';
+  expect(resolveSettings({})).toMatchObject({
+    ...Object.fromEntries(guards.split(' ').map((name) => [name, 'on'])),
+    paymentDelayMs: 0,
+    paymentDeclinePercent: 0,
+    paymentTimeoutPercent: 0,
+  });
+});
