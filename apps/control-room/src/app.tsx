@@ -5,15 +5,15 @@ import { ClustersPage } from './clusters/page';
 import { LabsPage } from './labs/page';
 import { useLabRun } from './labs/use-lab-run';
 import { LivePage } from './live/page';
-import { Toast } from './parts/actions';
 import { Header } from './parts/header';
 import { SignIn } from './parts/sign-in';
 import { Loading } from './parts/states';
+import { Toast } from './parts/toast';
 
 export function App(): ReactNode {
   const { live, error } = useLive();
   // Kept here, so that a lab goes on while one watches it on another view.
-  const labRun = useLabRun();
+  const labRun = useLabRun(live?.now.lab);
   const whenLive = (Page: (props: Live) => ReactNode): ReactNode =>
     live ? <Page {...live} /> : !error && <Loading />;
 

@@ -3,10 +3,10 @@ import { useEffect, useState } from 'react';
 import { call } from './http';
 
 export const CHART_SPAN_MS = 60_000;
-/** Two a second, and a few to spare. However long the page stays open, it holds no more. */
-const SNAPSHOTS_KEPT = 130;
+/** However long the page stays open, it holds no more than this. */
+const KEPT_MS = CHART_SPAN_MS + 2000;
 const RETRY_MS = 1000;
-const TIMEOUT_MS = 10_000;
+const TIMEOUT_MS = 5000;
 
 export interface Live {
   now: Snapshot;
@@ -33,7 +33,10 @@ export function useLive(): { live?: Live; error?: Error } {
       try {
         const signal = AbortSignal.timeout(TIMEOUT_MS);
         const snapshot = await call<Snapshot>('/api/room/next', { signal });
-        setHistory((earlier) => [...earlier, snapshot].slice(-SNAPSHOTS_KEPT));
+        // A chart needs its times in order, even when control's clock has been set back.
+        const isKept = ({ at }: Snapshot): boolean =>
+          at < snapshot.at && at > snapshot.at - KEPT_MS;
+        setHistory((earlier) => [...earlier.filter(isKept), snapshot]);
         setError(undefined);
         return true;
       } catch (failure) {

@@ -1,7 +1,7 @@
 import './labs.css';
 import type { LabDescription } from '@doorbuster/contracts';
 import { useQuery } from '@tanstack/react-query';
-import { lazy, Suspense, type ReactNode } from 'react';
+import { lazy, Suspense, type ComponentType, type ReactNode } from 'react';
 import { Link, Redirect } from 'wouter';
 import { call } from '../api/http';
 import { useRole } from '../api/session';
@@ -11,7 +11,11 @@ import { SavedRuns } from './saved-runs';
 import type { LabRun } from './use-lab-run';
 
 // The Markdown parser is loaded only by those who come here.
-const Chapter = lazy(() => import('./chapter'));
+const Chapter = lazy<ComponentType<{ lab: string }>>(() =>
+  import('./chapter').catch(() => ({
+    default: () => <Failure error={new Error('The chapter did not load. Reload this page.')} />,
+  })),
+);
 
 export function LabsPage({ name, run }: { name?: string; run: LabRun }): ReactNode {
   const labs = useQuery({ queryKey: ['labs'], queryFn: () => call<LabDescription[]>('/api/labs') });

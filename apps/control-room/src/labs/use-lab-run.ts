@@ -1,6 +1,6 @@
 import type { LabEvent } from '@doorbuster/contracts';
 import { useMutation, useQueryClient } from '@tanstack/react-query';
-import { useRef, useState } from 'react';
+import { useEffect, useRef, useState } from 'react';
 import { request } from '../api/http';
 
 export interface LabRun {
@@ -13,9 +13,16 @@ export interface LabRun {
   stop(): void;
 }
 
-/** A lab lasts as long as its request, so closing the tab ends it too. */
-export function useLabRun(): LabRun {
+/**
+ * A lab lasts as long as its request, so closing the tab ends it too. `anyLab` is the one that
+ * control is running for anybody: when it ends, there may be a new saved run.
+ */
+export function useLabRun(anyLab?: string | null): LabRun {
   const client = useQueryClient();
+  useEffect(() => {
+    if (anyLab) return () => void client.invalidateQueries({ queryKey: ['runs'] });
+  }, [anyLab, client]);
+
   const stopping = useRef<AbortController>(null);
   const [progress, setProgress] = useState('');
   const run = useMutation({

@@ -33,7 +33,12 @@ export function HotKeys({ now, hotShard }: { now: Snapshot; hotShard?: string })
       <section>
         <header className="spread">
           <h2>Most wanted keys</h2>
-          <button className="button tiny" aria-busy={isFetching} onClick={() => void refetch()}>
+          <button
+            className="button tiny"
+            aria-busy={isFetching}
+            disabled={!!now.lab}
+            onClick={() => void refetch()}
+          >
             Diagnose
           </button>
         </header>

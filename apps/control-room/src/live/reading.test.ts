@@ -2,10 +2,10 @@ import fc from 'fast-check';
 import { latencyAt, verdictOf } from './reading';
 
 /** A null rate is a shard that does not answer. */
-const headline = (rates, cap = null) =>
+const headline = (rates, cap = null, reads = null) =>
   verdictOf({
     cap,
-    reads: null,
+    reads,
     clusters: {
       cache: rates.map((commandsPerSecond, index) => ({
         name: `cache ${'ABC'[index]}`,
@@ -27,6 +27,11 @@ test.each([
   [[], null, 'The cache does not answer'],
 ])('shards at %j under a cap of %s: %s', (rates, cap, expected) => {
   expect(headline(rates, cap)).toBe(expected);
+});
+
+test('idle shards are no good news while reads fail', () => {
+  const reads = { byTier: { nearCache: 5 }, failedPerSecond: 200 };
+  expect(headline([0, 0, 0], null, reads)).toBe('Reads are failing');
 });
 
 test('a percentile lies in the bucket of the read that has that rank', () => {

@@ -6,7 +6,8 @@ import { rateOf, sentence, sum, whole } from '../format';
 /** Below these, a difference between shards is chance. */
 const QUIET_PER_SECOND = 10;
 const SKEW = { times: 2, perSecond: 40 };
-const SHORTFALL = { share: 0.7, snapshots: 6 };
+const FAILING_SHARE = 0.1;
+const SHORTFALL = { share: 0.7, snapshots: 9 };
 
 export interface Verdict {
   tone?: 'good' | 'warn' | 'bad';
@@ -27,7 +28,8 @@ export function verdictOf({ clusters, cap, reads }: Snapshot): Verdict {
 
   const total = sum(shards.map(rateOf));
   const served = servedBy(reads);
-  if (Math.max(total, served) < QUIET_PER_SECOND) {
+  const failed = reads?.failedPerSecond ?? 0;
+  if (Math.max(total, served + failed) < QUIET_PER_SECOND) {
     return { headline: 'All quiet', detail: 'Send a crowd, and watch where its reads land.' };
   }
 
@@ -43,8 +45,13 @@ export function verdictOf({ clusters, cap, reads }: Snapshot): Verdict {
     const detail = `${compared} Every product on it waits.`;
     return { tone: 'bad', headline: `${name} is melting`, detail, hot: top };
   }
+  // Shards are level, too, when no read reaches them.
+  if (failed > served * FAILING_SHARE) {
+    const detail = `${whole(failed)} a second are refused or time out, and ${whole(served)} are served.`;
+    return { tone: 'bad', headline: 'Reads are failing', detail };
+  }
   if (isSkewed) return { tone: 'warn', headline: `${name} runs hot`, detail: compared, hot: top };
-  const detail = `The shop serves ${whole(served)} reads a second, and the busiest shard gets ${whole(rateOf(top))}.`;
+  const detail = `The shop serves ${whole(served)} reads a second, and the busiest shard gets ${whole(rateOf(top))} commands.`;
   return { tone: 'good', headline: 'The shards are level', detail };
 }
 
@@ -52,8 +59,10 @@ export function verdictOf({ clusters, cap, reads }: Snapshot): Verdict {
 export function shortfallOf({ now, history }: Live): string | undefined {
   const recent = history.slice(-SHORTFALL.snapshots);
   const isShort = ({ crowd, reads }: Snapshot): boolean =>
-    !!crowd?.endsAt && servedBy(reads) < crowd.rate * SHORTFALL.share;
-  if (recent.every(isShort))
+    !!crowd?.endsAt &&
+    !!reads &&
+    servedBy(reads) + reads.failedPerSecond < crowd.rate * SHORTFALL.share;
+  if (recent.length === SHORTFALL.snapshots && recent.every(isShort))
     return `Far fewer than the crowd’s ${now.crowd!.rate} requests a second get through: is this machine busy?`;
 }
 

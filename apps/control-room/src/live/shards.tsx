@@ -14,7 +14,7 @@ export function Shards({ now: { clusters, cap } }: { now: Snapshot }): ReactNode
         const rate = rateOf(node);
         const isOver = cap !== null && rate > cap;
         const busy =
-          cap === null ? `CPU ${percent(node.load?.cpu ?? 0)}` : `${percent(rate / cap)} busy`;
+          cap === null ? `CPU ${percent(node.load?.cpu ?? 0)}` : `${percent(rate / cap)} of cap`;
         return (
           <li key={node.address} data-role={node.role} data-over={isOver || undefined}>
             <strong>

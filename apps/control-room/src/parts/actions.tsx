@@ -1,20 +1,24 @@
 /** Everything that changes the shop goes through here: only for the admin, and with an answer. */
 import type { ActionOutcome, RoomAction, RoomSwitch } from '@doorbuster/contracts';
-import { useMutation, useMutationState, type UseMutationResult } from '@tanstack/react-query';
-import { useEffect, useState, type ReactNode } from 'react';
+import { useMutation, useQueryClient, type UseMutationResult } from '@tanstack/react-query';
+import { useId, type ReactNode } from 'react';
 import { call } from '../api/http';
 import { useRole } from '../api/session';
-import { sentence, title } from '../format';
-
-const mutationKey = ['action'];
-const TOAST_MS = 5000;
+import { title } from '../format';
+import { toast } from './toast';
 
 /** `quietly` is for an action whose outcome is plain to see. A failure is told all the same. */
 export function useAction(quietly = false): UseMutationResult<ActionOutcome, Error, RoomAction> {
+  const client = useQueryClient();
   return useMutation({
-    mutationKey,
-    meta: { quietly },
     mutationFn: (body: RoomAction) => call<ActionOutcome>('/api/room/actions', { body }),
+    onMutate: () => toast.update(() => null),
+    onSuccess: ({ message }) => quietly || toast.update(() => ({ tone: 'good', message })),
+    onError: ({ message }) => {
+      toast.update(() => ({ tone: 'bad', message }));
+      // The shop may have been reset, and have a new token.
+      void client.invalidateQueries({ queryKey: ['role'] });
+    },
   });
 }
 
@@ -95,51 +99,23 @@ export function NumberField({ name, label, range: [min, max], initially }: Numbe
 /** It shows what the shop says, never what was clicked. */
 export function Toggle({ name, summary, on }: RoomSwitch): ReactNode {
   const { mutate, isPending } = useAction(true);
+  const summaryId = useId();
   return (
-    <button
-      className="toggle"
-      role="switch"
-      aria-checked={on}
-      aria-busy={isPending}
-      title={summary}
-      disabled={useRole() !== 'admin'}
-      onClick={() => mutate({ type: 'switch', name, on: !on })}
-    >
-      {title(name)}
-    </button>
-  );
-}
-
-/** The outcome of the last action. A failure stays until it is dismissed. */
-export function Toast(): ReactNode {
-  const last = useMutationState({
-    filters: {
-      mutationKey,
-      predicate: ({ state, meta }) => state.error !== null || (!!state.data && !meta?.quietly),
-    },
-    select: ({ mutationId, state }) => ({
-      id: mutationId,
-      failed: state.error !== null,
-      text: state.error?.message ?? (state.data as ActionOutcome).message,
-    }),
-  }).at(-1);
-  const [dismissed, dismiss] = useState(0);
-  useEffect(() => {
-    if (!last || last.failed) return;
-    const timer = setTimeout(dismiss, TOAST_MS, last.id);
-    return () => clearTimeout(timer);
-  }, [last]);
-
-  return (
-    <div className="toast" aria-live="polite">
-      {last && last.id > dismissed && (
-        <p className="notice spread" data-tone={last.failed ? 'bad' : 'good'}>
-          {sentence(last.text)}
-          <button className="button small" onClick={() => dismiss(last.id)}>
-            Dismiss
-          </button>
-        </p>
-      )}
+    <div>
+      <button
+        className="toggle"
+        role="switch"
+        aria-checked={on}
+        aria-busy={isPending}
+        aria-describedby={summaryId}
+        disabled={useRole() !== 'admin'}
+        onClick={() => mutate({ type: 'switch', name, on: !on })}
+      >
+        {title(name)}
+      </button>
+      <p id={summaryId} className="toggle-summary muted">
+        {summary}
+      </p>
     </div>
   );
 }

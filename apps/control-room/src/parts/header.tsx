@@ -3,13 +3,14 @@ import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import { ActionButton } from './actions';
 
-const VIEWS = { '/': 'Live', '/clusters': 'Clusters', '/labs': 'Labs' };
+const VIEWS: Record<string, string> = { '/': 'Live', '/clusters': 'Clusters', '/labs': 'Labs' };
 
 export function Header({ now, connected }: { now?: Snapshot; connected: boolean }): ReactNode {
   const [location] = useLocation();
   const current = `/${location.split('/')[1]}`;
   return (
     <header className="top">
+      <title>{`${VIEWS[current] ?? 'Live'} · Doorbuster control room`}</title>
       <h1>
         Doorbuster <span>control room</span>
       </h1>

@@ -1,6 +1,6 @@
 import 'uplot/dist/uPlot.min.css';
 import type { Snapshot } from '@doorbuster/contracts';
-import { useEffect, useRef, type ReactNode } from 'react';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type uPlot from 'uplot';
 import type { Live } from '../api/live';
 import { createPlot, type LineStyle, type Look } from './plot';
@@ -22,6 +22,8 @@ export function TimeChart({ label, history, now, ...rest }: Props): ReactNode {
   const box = useRef<HTMLDivElement>(null);
   const plot = useRef<uPlot>(null);
   const look = useRef<Look>(null!);
+  // Type grows with the window, as when it goes to a projector. A plot takes its sizes only once.
+  const [fontSize, setFontSize] = useState('');
   useEffect(() => {
     look.current = { ...rest, marks: now.marks };
   });
@@ -29,15 +31,16 @@ export function TimeChart({ label, history, now, ...rest }: Props): ReactNode {
   useEffect(() => {
     const element = box.current!;
     const made = (plot.current = createPlot(element, () => look.current));
-    const resizing = new ResizeObserver(() =>
-      made.setSize({ width: element.clientWidth, height: element.clientHeight }),
-    );
+    const resizing = new ResizeObserver(() => {
+      made.setSize({ width: element.clientWidth, height: element.clientHeight });
+      setFontSize(getComputedStyle(element).fontSize);
+    });
     resizing.observe(element);
     return () => {
       resizing.disconnect();
       made.destroy();
     };
-  }, [rest.lines.length]);
+  }, [rest.lines.length, fontSize]);
 
   useEffect(() => {
     const points = history.flatMap((snapshot, index) => {
@@ -50,7 +53,7 @@ export function TimeChart({ label, history, now, ...rest }: Props): ReactNode {
         points.map((point) => ('marks' in point ? (line.read(point) ?? null) : null)),
       ),
     ]);
-  }, [history, rest.lines]);
+  }, [history, rest.lines, fontSize]);
 
   return <div ref={box} className="chart" role="img" aria-label={label} />;
 }

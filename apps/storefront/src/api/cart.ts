@@ -2,7 +2,7 @@ import type { Cart, Line, Receipt } from '@doorbuster/contracts';
 import { skipToken, useMutation, useQuery } from '@tanstack/react-query';
 import type { UseMutationResult, UseQueryResult } from '@tanstack/react-query';
 import { useAccount } from './account';
-import { overwrite, readAgain } from './client';
+import { client, overwrite, readAgain } from './client';
 import { call, get, type ApiError } from './http';
 
 const ORDER_RETRIES = 6;
@@ -62,6 +62,8 @@ export function useCheckout(): Checkout {
     retry: (failures, error) => failures < ORDER_RETRIES && error.isPassing,
     // With jitter, so that a crowd which was refused together does not return together.
     retryDelay: (failures, error) => error.retryAfterMs + Math.random() * 250 * 2 ** failures,
+    // Or the next page would first show the list without this order, such as "No orders yet".
+    onSuccess: () => void client.resetQueries({ queryKey: ['orders'] }),
     onSettled: () => void readAgain(['cart']),
   });
 }

@@ -44,6 +44,7 @@ export async function call<Reply>(
     method,
     path,
     status: response?.status,
+    startedAt,
     tookMs: performance.now() - startedAt,
     servedFrom: response?.headers.get('x-served-from') ?? undefined,
   });

@@ -3,7 +3,7 @@ import { Route } from 'wouter';
 import './drawer.css';
 import { patternOf } from './patterns';
 import { ProductRead } from './product-read';
-import { duration, trace } from './trace';
+import { duration, trace, type Exchange } from './trace';
 
 /** "Under the hood". It is not modal: the shop stays usable beside it. */
 export function Drawer(): ReactNode {
@@ -38,17 +38,24 @@ function Requests(): ReactNode {
     <section>
       <h2>This tab’s requests, there and back</h2>
       <ol className="requests">
-        {trace.use().map(({ method, path, status, tookMs }) => (
-          <li key={method + path}>
-            <code title={path}>
-              {method} {path}
-            </code>
-            <b>{duration(tookMs)}</b>
-            <span className="muted">{patternOf(method, path)}</span>
-            <span data-tone={status && status < 400 ? 'good' : 'warn'}>{status ?? 'no reply'}</span>
-          </li>
+        {trace.use().map((exchange) => (
+          <Request key={exchange.method + exchange.path} {...exchange} />
         ))}
       </ol>
     </section>
+  );
+}
+
+function Request(exchange: Exchange): ReactNode {
+  const { method, path, status, tookMs } = exchange;
+  return (
+    <li>
+      <code title={path}>
+        {method} {path}
+      </code>
+      <b>{duration(tookMs)}</b>
+      <span className="muted">{patternOf(exchange)}</span>
+      <span data-tone={status && status < 400 ? 'good' : 'warn'}>{status ?? 'no reply'}</span>
+    </li>
   );
 }

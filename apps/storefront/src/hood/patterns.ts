@@ -1,40 +1,51 @@
 /** What the drawer says about a reply. */
+import type { Exchange } from './trace';
 
-export interface Tier {
-  name: string;
-  where: string;
+/** Nearest to the shopper first. */
+export const TIERS = {
+  'Near cache': 'in the gateway',
+  Redis: 'the cache cluster',
+  Postgres: 'the source of truth',
+};
+
+export interface Source {
+  tier: keyof typeof TIERS;
   pattern: string;
   story: string;
 }
 
-/** By the value of `X-Served-From`, nearest to the shopper first. */
-export const TIERS: Record<string, Tier> = {
+/** By the value of `X-Served-From`. */
+const SOURCES: Record<string, Source> = {
   nearCache: {
-    name: 'Near cache',
-    where: 'in the gateway',
+    tier: 'Near cache',
     pattern: 'Hot-key near cache',
     story: 'This product is hot, so the gateway keeps a short-lived copy and spares its shard.',
   },
+  readCopies: {
+    tier: 'Redis',
+    pattern: 'Read copies',
+    story:
+      'This product is hot, so short-lived copies are spread over all the shards, and the gateway reads them in turn. The key below is the original, which only refills them.',
+  },
   redis: {
-    name: 'Redis',
-    where: 'the cache cluster',
+    tier: 'Redis',
     pattern: 'Cache-aside',
     story: 'Catalog found the product in Redis. All reads of one key land on the same node.',
   },
   postgres: {
-    name: 'Postgres',
-    where: 'the source of truth',
+    tier: 'Postgres',
     pattern: 'Cache-aside, on a miss',
     story: 'The cache could not answer, so catalog read the row. Read it again to see a hit.',
   },
 };
 
-/** Any other read remedy works from Redis too, and goes by its setting's name. */
-export const remedyTier = (remedy: string): Tier => ({
-  ...TIERS.redis!,
-  pattern: `The ${remedy} remedy`,
-  story: "This product is hot, so a remedy spreads its reads beyond the key's own node.",
-});
+/** A read remedy that has no entry above goes by its setting's name. */
+export const sourceOf = (servedFrom: string): Source =>
+  SOURCES[servedFrom] ?? {
+    tier: 'Redis',
+    pattern: `The ${servedFrom} remedy`,
+    story: 'This product is hot, so a remedy spares the node that holds its key.',
+  };
 
 const PATTERNS: [route: RegExp, pattern: string][] = [
   [/^PUT .*\/stock$/, 'A Postgres row, and an outbox event'],
@@ -54,6 +65,7 @@ const PATTERNS: [route: RegExp, pattern: string][] = [
   [/\/orders/, 'Postgres'],
 ];
 
-export function patternOf(method: string, path: string): string | undefined {
+export function patternOf({ method, path, servedFrom }: Exchange): string | undefined {
+  if (servedFrom) return sourceOf(servedFrom).pattern;
   return PATTERNS.find(([route]) => route.test(`${method} ${path}`))?.[1];
 }

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { readAgain } from '../api/client';
 import { get } from '../api/http';
 import { count } from '../format';
-import { remedyTier, TIERS } from './patterns';
+import { sourceOf, TIERS } from './patterns';
 import { duration, trace } from './trace';
 
 const LAST_SLOT = 16_383;
@@ -12,25 +12,25 @@ const LAST_SLOT = 16_383;
 /** The way of this page's own read: which tier had the product, and where its key lives. */
 export function ProductRead({ id }: { id: string }): ReactNode {
   const read = trace.use().find(({ path }) => path === `/api/products/${id}`);
-  if (!read?.servedFrom) return null;
-  const tier = TIERS[read.servedFrom] ?? remedyTier(read.servedFrom);
-  const reached = Object.values(TIERS).findIndex(({ name }) => name === tier.name);
+  if (read?.status !== 200 || !read.servedFrom) return null;
+  const { tier, pattern, story } = sourceOf(read.servedFrom);
+  const reached = Object.keys(TIERS).indexOf(tier);
 
   return (
     <section aria-label="This product">
       <p className="verdict" role="status">
-        From <b>{tier.name}</b> in <b>{duration(read.tookMs)}</b>
+        From <b>{tier}</b> in <b>{duration(read.tookMs)}</b>
       </p>
       <ol className="tiers">
-        {Object.values(TIERS).map(({ name, where }, index) => (
+        {Object.entries(TIERS).map(([name, where], index) => (
           <li key={name} aria-current={index === reached}>
             <b>{name}</b> <span className="muted">{where}</span>
-            <i>{index < reached ? 'passed' : index === reached ? 'answered' : 'spared'}</i>
+            <i>{index < reached ? 'missed' : index === reached ? 'answered' : 'spared'}</i>
           </li>
         ))}
       </ol>
       <p>
-        <b>{tier.pattern}.</b> <span className="muted">{tier.story}</span>
+        <b>{pattern}.</b> <span className="muted">{story}</span>
       </p>
       <Place id={id} />
       <button

@@ -1,12 +1,14 @@
-import { createStore } from '../store';
+import { createStore } from '@doorbuster/ui/store';
 
 const KEPT = 30;
+const POLLED_WITHIN_MS = 8000;
 
 export interface Exchange {
   method: string;
   path: string;
   /** Absent if no reply came. */
   status?: number;
+  startedAt: number;
   tookMs: number;
   servedFrom?: string;
 }
@@ -14,12 +16,14 @@ export interface Exchange {
 /** This tab's latest requests, newest first. */
 export const trace = createStore<Exchange[]>([]);
 
-/** A repeat takes the place of the one before, so that polling does not push the rest out. */
+/** A repeat replaces the one before. A poll keeps its place too, so that the list holds still. */
 export function record(exchange: Exchange): void {
   const isRepeat = ({ method, path }: Exchange): boolean =>
     method === exchange.method && path === exchange.path;
+  const isPoll = (old: Exchange): boolean =>
+    isRepeat(old) && old.method === 'GET' && exchange.startedAt - old.startedAt < POLLED_WITHIN_MS;
   trace.update((known) =>
-    exchange.method === 'GET' && known.some(isRepeat)
+    known.some(isPoll)
       ? known.map((old) => (isRepeat(old) ? exchange : old))
       : [exchange, ...known.filter((old) => !isRepeat(old))].slice(0, KEPT),
   );

@@ -1,8 +1,8 @@
 /** This tab's end of the event stream: it tells the hub what it shows, and applies the news. */
 import type { Product, Receipt } from '@doorbuster/contracts';
+import { createStore } from '@doorbuster/ui/store';
 import { useEffect } from 'react';
 import { client, overwrite, readAgain } from '../api/client';
-import { createStore } from '../store';
 import { Hub } from './hub';
 import type { News, Stream, Wish } from './messages';
 

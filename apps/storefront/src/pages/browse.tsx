@@ -10,11 +10,24 @@ export function Browse(): ReactNode {
   const [params] = useSearchParams();
   const [q, category] = ['q', 'category'].map((name) => params.get(name)?.trim());
   const place = category ? category[0]!.toUpperCase() + category.slice(1) : 'Everything';
-  const heading = q ? `“${q}”${category ? ` in ${place}` : ''}` : place;
   return (
     <section className="stack">
-      <Title>{heading}</Title>
-      <h1>{heading}</h1>
+      <Title>{q ? `“${q}”` : place}</Title>
+      <h1>
+        {q ? (
+          <>
+            “<bdi>{q}</bdi>”
+          </>
+        ) : (
+          <bdi>{place}</bdi>
+        )}
+        {q && category && (
+          <>
+            {' '}
+            in <bdi>{place}</bdi>
+          </>
+        )}
+      </h1>
       <Shelves q={q} category={category} pageSize={24} />
     </section>
   );

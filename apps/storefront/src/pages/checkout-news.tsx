@@ -56,15 +56,16 @@ export function CheckoutNews({ checkout, objections, onAccept }: Props): ReactNo
   if (code !== 'sold-out' && code !== 'price-changed') return <Failure error={error} />;
   if (objections.size === 0) return null;
 
+  const lines = [...objections].map(([productId, { quantity }]) => ({ productId, quantity }));
+  const isAnyLeft = lines.some(({ quantity }) => quantity > 0);
   const [title, action] =
     code === 'sold-out'
-      ? ['Someone was quicker.', 'Keep what is left']
-      : ['A price has changed.', 'Accept the new price'];
-  const lines = [...objections].map(([productId, { quantity }]) => ({ productId, quantity }));
+      ? ['Someone was quicker.', isAnyLeft ? 'Keep what is left' : 'Remove what is sold out']
+      : ['A price has changed.', `Accept the new price${lines.length > 1 ? 's' : ''}`];
   return (
     <>
       <Warning title={title}>Nothing has been ordered or charged.</Warning>
-      <button className="button" autoFocus onClick={() => onAccept(lines)}>
+      <button className="button primary" autoFocus onClick={() => onAccept(lines)}>
         {action}
       </button>
     </>

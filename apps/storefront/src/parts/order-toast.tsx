@@ -1,5 +1,6 @@
 import { useEffect, type ReactNode } from 'react';
 import { Link } from 'wouter';
+import { useAccount } from '../api/account';
 import { money } from '../format';
 import { settledOrder } from '../live/live';
 
@@ -14,6 +15,9 @@ export function OrderToast(): ReactNode {
     const timer = setTimeout(dismissToast, SHOWN_MS);
     return () => clearTimeout(timer);
   }, [order]);
+  // It is not for the next person at this browser.
+  const accountId = useAccount().data?.id;
+  useEffect(() => dismissToast, [accountId]);
 
   return (
     <div className="toast" role="status">

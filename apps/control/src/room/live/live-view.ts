@@ -1,6 +1,6 @@
 /**
  * The shop as the control room sees it. There is no timer: a snapshot is taken because somebody is
- * waiting for it, at most twice a second, and everybody who is waiting gets the same one.
+ * waiting for it, at most three times a second, and all who are waiting get the same one.
  */
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ShopHotKeys, Snapshot } from '@doorbuster/contracts';
@@ -17,7 +17,8 @@ import { ClusterView } from './cluster-view.js';
 import { Probes } from './probes.js';
 import { ServicesView } from './services-view.js';
 
-const EVERY_MS = 500;
+/** A rate spans a second, so it trails by half of one. With this wait, a chart trails by 0.83 s. */
+const EVERY_MS = 330;
 const KEYS_SHOWN = 5;
 
 @Injectable()
