@@ -118,6 +118,67 @@ describe('in a browser', () => {
     expect(html).toContain('class="meter"');
     expect(html).not.toMatch(/<script|<link|url\(/);
   });
+
+  async function clustersView() {
+    const { controlUrl, adminToken } = stack.access;
+    const page = await browser.visit(`${controlUrl}/clusters#token=${adminToken}`);
+    return { page, button: (name) => page.getByRole('button', { name, exact: true }) };
+  }
+
+  test('slots that were moved are put back', async () => {
+    const before = await layout();
+    const { name } = (await nodesOf('cache')).find(({ role }) => role === 'spare');
+    const { page, button } = await clustersView();
+    const cache = page.getByRole('region', { name: 'The cache cluster' });
+    await cache.getByText('Move slots').click();
+    await cache.getByLabel('First slot').fill('10');
+    await cache.getByLabel('Last slot').fill('19');
+    await cache.getByRole('combobox').selectOption({ label: name });
+    await button('Move').click();
+    await page.getByText('Slots moved: 10.').waitFor();
+    await cache.getByRole('cell', { name: '10–19', exact: true }).waitFor();
+
+    await button('Put everything back').click();
+    await page.getByText('Everything put back').waitFor();
+    await eventually(async () => expect(await layout()).toEqual(before));
+  });
+
+  test('nodes and workers crash or freeze, show as silent, and come back unaided', async () => {
+    const crashing = (await nodesOf('cache')).find(({ role }) => role === 'spare');
+    const freezing = (await nodesOf('state')).find(({ role }) => role === 'replica');
+    const pidsBefore = stack.home.livePids();
+    const { page, button } = await clustersView();
+    const worker = page.getByRole('listitem').filter({ hasText: 'checkout-worker' });
+    const node = page.getByRole('row', { name: freezing.address });
+
+    await Promise.all([
+      node.getByText('no answer').waitFor(),
+      worker.last().getByText('no answer').waitFor(),
+      (async () => {
+        await button(`Freeze ${freezing.name}`).click();
+        await worker.last().getByRole('button', { name: 'Freeze' }).click();
+        await worker.first().getByRole('button', { name: 'Crash' }).click();
+        await button(`Crash ${crashing.name}`).click();
+      })(),
+    ]);
+
+    // What crashed is a new process, and what froze is not.
+    await eventually(() => {
+      const restarted = [...stack.home.livePids()].filter(
+        ([id, pid]) => pid !== pidsBefore.get(id),
+      );
+      const kinds = restarted.map(([id]) => id.replace(/-\d+$/, ''));
+      expect(kinds.sort()).toEqual(['cache', 'checkout-worker']);
+    }, SLOWLY);
+    await page.getByRole('link', { name: 'All up' }).waitFor({ timeout: 60_000 });
+    expect((await snapshot()).marks.map(({ text }) => text)).toEqual(
+      expect.arrayContaining([
+        ...[`Froze ${freezing.name}`, 'Froze checkout-worker'],
+        ...[`Crashed ${crashing.name}`, 'Crashed checkout-worker'],
+      ]),
+    );
+    await stack.heal();
+  });
 });
 
 test('watching is no load, and shows no secrets', async () => {
@@ -174,14 +235,4 @@ test('an action takes the token, and a wrong one is refused with its cause', asy
     expect(body).toMatchObject({ status, detail: expect.stringContaining(cause) });
   }
   expect((await watcher.get('/api/runs/..%2Fsecrets')).status).toBe(404);
-});
-
-test('slots that were moved are put back', async () => {
-  const before = await layout();
-  const { address } = (await nodesOf('cache')).find(({ role }) => role === 'spare');
-  const move = { type: 'move-slots', cluster: 'cache', first: 10, last: 19, to: address };
-  expect((await act(move)).body.message).toContain('Slots moved: 10.');
-  await eventually(async () => expect(await layout()).toContainEqual([[10, 19]]));
-  expect((await act({ type: 'reset' })).status).toBe(200);
-  await eventually(async () => expect(await layout()).toEqual(before));
 });

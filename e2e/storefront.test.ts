@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { keySlot } from '@doorbuster/redis-patterns';
+import { connectCluster, keySlot } from '@doorbuster/redis-patterns';
 import { eventually, sharedStack, TestBrowser } from '@doorbuster/testing';
 
 const stack = sharedStack();
@@ -39,7 +39,7 @@ async function atTheTill(id) {
     extraHTTPHeaders: stack.client().headers,
     storageState: { cookies, origins: [] },
   });
-  return { page, orders: async () => (await shopper.get('/api/orders')).body.items };
+  return { page, shopper, orders: async () => (await shopper.get('/api/orders')).body.items };
 }
 
 test('a visitor searches, signs up, orders, and hears live that it is confirmed', async () => {
@@ -116,6 +116,43 @@ test('checkout retries with one key when replies are lost, and shows a declined 
   expect(await orders()).toHaveLength(1);
   await press(page, 'Put it back in the cart');
   await see(page, 'Total for 3 items');
+});
+
+test('the orders are read again when Redis has lost the news of them', async () => {
+  const id = await stockedProduct();
+  const { page, shopper, orders } = await atTheTill(id);
+  const { revision } = (await shopper.get('/api/cart')).body;
+  await shopper.post('/api/orders', { cartRevision: revision }, { 'idempotency-key': revision });
+  await eventually(async () => expect(await orders()).toMatchObject([{ status: 'confirmed' }]));
+  await page.goto(`/products/${id}`);
+  await see(page, /^Live$/);
+
+  // The stream is open, so this tab does not poll. It is shown the list from before the order.
+  const tab = await page.context().newPage();
+  await tab.route('**/api/orders', (route) => route.fulfill({ json: { items: [] } }));
+  await tab.goto('/orders');
+  await see(tab, 'No orders yet');
+  await tab.unrouteAll();
+
+  const inbox = `inbox:*:${(await shopper.get('/api/auth/me')).body.id}`;
+  const redis = connectCluster(stack.access.redisUrls.state);
+  await eventually(async () => {
+    const found = await Promise.all(redis.nodes('master').map((node) => node.keys(inbox)));
+    expect(await redis.del(found.flat())).toBe(1);
+  }).finally(() => redis.disconnect());
+  await see(tab, 'Paid for');
+});
+
+test('the drawer tells when a read copy answered', async () => {
+  const path = `/products/${await stockedProduct()}`;
+  const page = await visit(path);
+  await press(page, 'Under the hood');
+  await stack.override({ nearCache: 'off', readCopies: 'on', hotKeyRate: 2 });
+  await eventually(async () => {
+    await Promise.all(Array.from({ length: 24 }, () => stack.client().get(`/api${path}`)));
+    await press(page, 'Read it again');
+    await page.getByText('copies are spread over all the shards').waitFor({ timeout: 300 });
+  }).finally(() => stack.override({}));
 });
 
 test('seven tabs load, and each shows at once a price set on the admin page', async () => {

@@ -27,7 +27,7 @@ export function App(): ReactNode {
             keeps trying.
           </p>
         )}
-        <SignIn />
+        {!error && <SignIn />}
         <Switch>
           <Route path="/">{whenLive(LivePage)}</Route>
           <Route path="/clusters">{whenLive(ClustersPage)}</Route>

@@ -41,7 +41,7 @@ export function Cluster(props: Live & { cluster: RoomCluster; holds: string }): 
         </th>
         <td className="text">{node.answers ? node.role : <b className="trouble">no answer</b>}</td>
         <td className="text roomy">{describeSlots(node)}</td>
-        <td className="wide">
+        <td className="wide roomy">
           <Meter
             share={rateOf(node) / full}
             colour={isOver ? 'var(--hot)' : colourOf(nodes.indexOf(node))}
@@ -53,7 +53,7 @@ export function Cluster(props: Live & { cluster: RoomCluster; holds: string }): 
           {load && formatFigure(load.memoryBytes, 'B')}
         </td>
         <td>{load && whole(load.evictionsPerSecond)}</td>
-        <td>
+        <td className="faults">
           {node.role === 'primary' &&
             nodes.some(({ follows }) => follows === address) &&
             button('fail-over', 'Fail over')}{' '}
@@ -83,11 +83,12 @@ export function Cluster(props: Live & { cluster: RoomCluster; holds: string }): 
                   <th>Node</th>
                   <th className="text">Role</th>
                   <th className="text roomy">Slots</th>
-                  <th colSpan={2}>Commands/s</th>
+                  <td className="roomy" />
+                  <th>Commands/s</th>
                   <th>CPU</th>
                   <th>Memory</th>
                   <th>Evicted/s</th>
-                  <th>Faults</th>
+                  <th className="roomy">Faults</th>
                 </tr>
               </thead>
               <tbody>{rows.map(row)}</tbody>

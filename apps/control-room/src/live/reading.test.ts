@@ -22,7 +22,9 @@ test.each([
   [[25, 25, 200], null, 'Cache C runs hot'],
   [[200, 210, 190], 150, 'The whole cache is overloaded'],
   [[22, 31, 25], 150, 'The shards are level'],
-  [[2, 12, 3], null, 'The shards are level'],
+  [[1, 0, 9], null, 'All quiet'],
+  [[1, 0, 9], 5, 'Cache C is melting'],
+  [[8, 22, 9], null, 'The shards are level'],
   [[null, 25, 25], null, 'Cache A does not answer'],
   [[], null, 'The cache does not answer'],
 ])('shards at %j under a cap of %s: %s', (rates, cap, expected) => {

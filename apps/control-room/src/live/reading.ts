@@ -4,7 +4,7 @@ import type { Live } from '../api/live';
 import { rateOf, sentence, sum, whole } from '../format';
 
 /** Below these, a difference between shards is chance. */
-const QUIET_PER_SECOND = 10;
+const QUIET_PER_SECOND = 30;
 const SKEW = { times: 2, perSecond: 40 };
 const FAILING_SHARE = 0.1;
 const SHORTFALL = { share: 0.7, snapshots: 9 };
@@ -17,7 +17,7 @@ export interface Verdict {
   hot?: RoomNode;
 }
 
-export function verdictOf({ clusters, cap, reads }: Snapshot): Verdict {
+export function verdictOf({ clusters, cap, crowd, reads }: Snapshot): Verdict {
   const shards = clusters.cache.filter(({ role }) => role === 'primary');
   const silent = shards.find(({ answers }) => !answers);
   const [top, ...others] = shards.toSorted((a, b) => rateOf(b) - rateOf(a));
@@ -29,8 +29,11 @@ export function verdictOf({ clusters, cap, reads }: Snapshot): Verdict {
   const total = sum(shards.map(rateOf));
   const served = servedBy(reads);
   const failed = reads?.failedPerSecond ?? 0;
-  if (Math.max(total, served + failed) < QUIET_PER_SECOND) {
-    return { headline: 'All quiet', detail: 'Send a crowd, and watch where its reads land.' };
+  if (Math.max(total, served + failed) < Math.min(QUIET_PER_SECOND, cap ?? Infinity)) {
+    const detail = crowd
+      ? 'Too few reads so far to tell the shards apart.'
+      : 'Send a crowd, and watch where its reads land.';
+    return { headline: 'All quiet', detail };
   }
 
   const rest = others.length > 0 ? sum(others.map(rateOf)) / others.length : rateOf(top);

@@ -29,8 +29,16 @@ export function Home(): ReactNode {
         ))}
       </nav>
       <div className="boards">
-        <Board name="bestsellers" title="Bestsellers" vacant="Up for grabs: one order takes it" />
-        <Board name="trending" title="Trending now" vacant="Up for grabs: one look takes it" />
+        <Board
+          name="bestsellers"
+          title="Bestsellers"
+          vacant="Still free. One order takes this place."
+        />
+        <Board
+          name="trending"
+          title="Trending now"
+          vacant="Still free. One look takes this place."
+        />
       </div>
       <section className="stack">
         <h2>On the shelves</h2>
@@ -100,12 +108,12 @@ function Board(props: { name: BoardName; title: string; vacant: string }): React
           {items.map(({ productId, score }) => (
             <ProductRow key={productId} productId={productId} note={note(score)} />
           ))}
-          {items.length < BOARD_SIZE && (
-            <li className="row vacant muted">
+          {Array.from({ length: BOARD_SIZE - items.length }, (_, index) => (
+            <li key={index} className="row vacant muted" aria-hidden={index > 0}>
               <span className="picture" />
-              {props.vacant}
+              {index === 0 && props.vacant}
             </li>
-          )}
+          ))}
         </ol>
       ) : (
         <Awaiting query={board} />

@@ -80,7 +80,12 @@ function OrderCard({ order }: { order: Order }): ReactNode {
   return (
     <article className="panel stack">
       <div className="spread">
-        <h2>Order {order.id}</h2>
+        <div className="spread">
+          <h2>Order {order.id}</h2>
+          <span className="badge" data-tone={tone}>
+            {label}
+          </span>
+        </div>
         <time className="muted" dateTime={order.placedAt}>
           {placedAt.toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' })}
         </time>
@@ -96,9 +101,6 @@ function OrderCard({ order }: { order: Order }): ReactNode {
       </ul>
       <div className="spread">
         <p>
-          <span className="badge" data-tone={tone}>
-            {label}
-          </span>{' '}
           <span className="muted">{story}</span>{' '}
           {order.status === 'declined' && (
             <button
