@@ -17,7 +17,7 @@ import { ClusterView } from './cluster-view.js';
 import { Probes } from './probes.js';
 import { ServicesView } from './services-view.js';
 
-/** A rate spans a second, so it trails by half of one. With this wait, a chart trails by 0.83 s. */
+/** A rate spans a second, so it trails by half of one. This wait must keep the sum under one. */
 const EVERY_MS = 330;
 const KEYS_SHOWN = 5;
 
