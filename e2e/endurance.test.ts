@@ -4,7 +4,6 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { orderQueue } from '@doorbuster/contracts';
 import { ensureProgram, REPO_ROOT } from '@doorbuster/native-stack';
 import { StreamQueue } from '@doorbuster/redis-patterns';
