@@ -6,6 +6,8 @@ import type { Evidence, Finding } from './evidence.js';
 import { missingAfter } from './progress.js';
 
 const DEADLINE_MS = 2000;
+/** A 503 that comes this late is the gateway's own deadline. */
+const GIVES_UP_MS = 1700;
 /** An exit's time comes from the supervisor's clock. */
 const CLOCK_SLACK_MS = 100;
 
@@ -43,12 +45,10 @@ function* judgeReply(evidence: Evidence, op: Op): Iterable<Finding> {
   } else if (status === 503 ? !op.retryAfter : status >= 500) {
     yield { at, detail: `${told}, and not a 503 with Retry-After` };
   } else if (op.kind === 'read' && status !== 200 && owesProducts(evidence, op)) {
-    const after = `${evidence.runningMs(gateway, span)} ms`;
-    yield {
-      at,
-      timed: true,
-      detail: `${told} after ${after}, with at most one cluster in trouble`,
-    };
+    // The gateway's deadline runs on while it has no CPU.
+    const [waitedMs, ranMs] = [span.to - span.from, evidence.runningMs(gateway, span)];
+    if (waitedMs >= GIVES_UP_MS && ranMs < waitedMs / 2) return;
+    yield { at, timed: true, detail: `${told} after ${ranMs} ms, though it needs no Redis` };
   }
 }
 

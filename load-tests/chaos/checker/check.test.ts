@@ -18,6 +18,7 @@ const session = { account: 1, session: 1 };
 const slow = (ms, status = 200) =>
   op('list-orders', T, status, { endedAt: T + ms, body: { items: [] } });
 const failedRead = op('read', T, 503, { productId: 1, retryAfter: '1' });
+const lateRead = { ...failedRead, endedAt: T + 1800 };
 const around = [T - 1000, T + 5000];
 const stateAway = fault('freeze', 'state cluster', around, { awayUntil: around[1] });
 const atOther = (sent) => ({ ...sent, gateway: 'gateway-2' });
@@ -71,6 +72,7 @@ test.each([
   ['7', 'a shop that does not recover', (h) => { h.ops.pop(); }],
   ['7', 'a failed read, with one node away', { ops: [failedRead], faults: [fault('kill', 'cache primary', around)] }],
   ['7', 'a failed read, with one cluster away', { ops: [failedRead], faults: [stateAway] }],
+  ['7', 'a read that timed out at a gateway that mostly ran', { ops: [lateRead], stalls: [{ who: 'gateway-1', from: T, to: T + 800 }] }],
   ['8', "another's order", { ops: [op('read-order', T, 200, { account: 2, body: { id: 1, status: 'confirmed' } })] }],
   ['8', "another's event", { heard: [{ id: 1, account: 2, status: 'confirmed' }] }],
   ['8', "another's cart", { ops: [op('read-cart', T, 200, { account: 2, body: { items: LINES } })] }],
@@ -98,6 +100,7 @@ test.each([
   ['a late reply from a frozen gateway', { ops: [slow(6900)], faults: [fault('freeze', 'gateway', around)] }],
   ['a late reply that the client slept through', { ops: [slow(2500)], stalls: [{ who: 'client', from: T + 1900, to: T + 2500 }] }],
   ['no reply from a dead gateway', { ops: [op('me', T)], faults: [fault('kill', 'gateway', around)] }],
+  ['a read that timed out at a gateway that hardly ran', { ops: [lateRead], stalls: [{ who: 'gateway-1', from: T, to: T + 1000 }] }],
   ['a failed read without Postgres', { ops: [failedRead], faults: [fault('kill', 'postgres', around)] }],
 ])('the promises allow %s', (_, change) => {
   expect(judge(change).breaches).toEqual([]);

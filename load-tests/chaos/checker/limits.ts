@@ -1,4 +1,5 @@
 /** Promise 5. Each burst of the flood is a client with one window to itself. */
+import { browseLimitKey, loadClient } from '@doorbuster/contracts';
 import { groupBy } from '@doorbuster/redis-patterns';
 import { touches } from '../faults/schedule.js';
 import type { Fault, Op } from '../history.js';
@@ -21,7 +22,7 @@ export function* limitsHold(evidence: Evidence): Iterable<Finding> {
     yield* judgeBurst(evidence, burst);
   }
   for (const op of evidence.ops('sign-in').filter(succeeded)) {
-    const key = `attempts:load:${op.client}`;
+    const key = `attempts:${loadClient(op.client)}`;
     if (evidence.history.faults.some((fault) => holdsCounter(fault, key) && whileAway(fault, op))) {
       yield { at: op.sentAt, detail: "A sign-in was taken while its counter's node was away" };
     }
@@ -32,7 +33,10 @@ function* judgeBurst(evidence: Evidence, ops: Op[]): Iterable<Finding> {
   const { browseLimit: limit } = evidence.history;
   const { client, sentAt: at } = ops[0]!;
   const span = { from: at, to: Math.max(...ops.map(({ endedAt }) => endedAt)) };
-  const key = `limit:fixed:${client === '127.0.0.1' ? 'address' : 'load'}:${client}`;
+  const key = browseLimitKey(
+    'fixed',
+    client === '127.0.0.1' ? `address:${client}` : loadClient(client),
+  );
   const faults = evidence.faultsIn(span);
   // A slot that moves takes its counter along.
   const outages = faults.filter((fault) => holdsCounter(fault, key) && fault.kind !== 'move-slots');
