@@ -52,13 +52,13 @@ export class Exercise {
 
   /** The files of the copy that the exercise is about. */
   get files(): string[] {
-    return this.patches().map(({ oldFileName }) => join(this.copy, oldFileName!));
+    return this.patches().map(({ oldFileName }) => join(this.copy, oldFileName));
   }
 
   /** Makes a copy with the fault in it. Returns where an earlier copy went. */
   start(): string | undefined {
     const faulty = this.patches().map((patch) => {
-      const file = patch.oldFileName!;
+      const file = patch.oldFileName;
       const text = applyPatch(readFileSync(join(PATTERNS, file), 'utf8'), patch);
       if (text !== false) return { file, text };
       throw new Error(`${join(this.folder, 'start.patch')} no longer fits ${join(PATTERNS, file)}`);
