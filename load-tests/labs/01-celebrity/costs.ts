@@ -1,10 +1,12 @@
-/** What a remedy costs in freshness and memory. Measured as the crowd leaves, while the key is hot. */
+/** What a remedy costs in freshness and memory. Measured once the crowd has left. */
 import { productKey } from '@doorbuster/contracts';
 import { sumOf } from '../../lib/checks.js';
+import { readHotKeys } from '../../lib/hot-keys.js';
 import type { LabContext } from '../../lib/runner/context.js';
 
 /** Enough to meet every copy that a gateway may read from. */
 const READS_A_GATEWAY = 12;
+const MAX_ROUNDS = 20;
 const GIVE_UP_MS = 5000;
 
 export type Costs = { staleMs: number | null; redisBytes: number | null };
@@ -12,8 +14,21 @@ export type Costs = { staleMs: number | null; redisBytes: number | null };
 export async function measureCosts(context: LabContext, id: number): Promise<Costs> {
   context.progress('losing an invalidation');
   const round = READS_A_GATEWAY * context.shop.gateways.length;
-  await Promise.all(Array.from({ length: round }, () => context.shop.hasProduct(id)));
+  const readRound = (): Promise<unknown> =>
+    Promise.all(Array.from({ length: round }, () => context.shop.hasProduct(id)));
+  const isHot = async (): Promise<boolean> => {
+    const { keys } = await readHotKeys(context.rig.platform, context.rig.cache);
+    return keys.some(({ key, hot }) => hot && key === productKey(id));
+  };
+
+  // The key may have cooled while k6 was exiting, and no remedy serves a cool key.
+  for (let left = MAX_ROUNDS; !(await isHot()); left--) {
+    if (left === 0) return { redisBytes: null, staleMs: null };
+    await readRound();
+  }
+  await readRound();
   const redisBytes = await weighEveryCopy(context, productKey(id));
+  await readRound();
   return { redisBytes, staleMs: await timeLostInvalidation(context, id, round) };
 }
 
