@@ -38,6 +38,7 @@ export default {
     commandsPerSecond: { ...load, label: 'commands', unit: '/s', bars: 'commands' },
     hottestOverMedian: { ...load, label: 'hottest ÷ median', unit: 'x', alarmAbove: 2 },
     diagnosed: { section: 'Outcome', label: 'found by hotkeys' },
+    p99Ms: { section: 'Outcome', label: 'p99', unit: 'ms' },
     failedRequests: { section: 'Outcome', label: 'failed', alarmAbove: 0 },
   },
   judge,
@@ -74,6 +75,7 @@ export default {
           commandsPerSecond,
           hottestOverMedian: hottestOverMedian(commandsPerSecond),
           diagnosed: Number(diagnose(measurements).findings[0]?.cause === cause),
+          p99Ms: culprit.p99Ms,
           failedRequests: culprit.failed + others.failed,
         };
       },

@@ -1,5 +1,5 @@
 import type { Check } from '@doorbuster/contracts';
-import { atLeast, never } from '../../lib/checks.js';
+import { atLeast, atMost, never } from '../../lib/checks.js';
 import type { Runs } from '../../lib/lab.js';
 
 export type Metrics = {
@@ -7,15 +7,18 @@ export type Metrics = {
   hottestOverMedian: number | null;
   /** 1 if the diagnosis puts the hidden cause first. */
   diagnosed: number;
+  p99Ms: number | null;
   failedRequests: number;
 };
 
 /** A mystery is fair if there is something to find, and the room's tools can find it. */
 export function judge(runs: Runs<Metrics>, { cause }: { cause: string }): Check[] {
-  const { hottestOverMedian = null, diagnosed } = runs.mystery ?? {};
+  const { hottestOverMedian = null, p99Ms = null, diagnosed } = runs.mystery ?? {};
   return [
     atLeast('Hottest ÷ median', hottestOverMedian, 3, { unit: 'x' }),
     { claim: `The diagnosis is ${cause}`, found: '', passed: diagnosed === 1, kind: 'count' },
     never('No request failed', runs, (run) => run.failedRequests),
+    // Requests that queue on a busy machine reach Redis after the diagnosis has stopped listening.
+    atMost('The p99', p99Ms, 1000, { unit: 'ms', kind: 'validity' }),
   ];
 }
