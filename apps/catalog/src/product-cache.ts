@@ -1,20 +1,14 @@
-import { INVALIDATION_CHANNEL, productKey, type Invalidation } from '@doorbuster/contracts';
 import {
-  CacheAside,
-  MISSING,
-  type CachePolicy,
-  type Served,
-  type Versioned,
-} from '@doorbuster/redis-patterns';
+  INVALIDATION_CHANNEL,
+  productCachePolicy,
+  productKey,
+  type Invalidation,
+} from '@doorbuster/contracts';
+import { CacheAside, MISSING, type Served, type Versioned } from '@doorbuster/redis-patterns';
 import { CacheRedis, LiveSettings } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import { Counter, Registry } from 'prom-client';
 import { ProductStore } from './product-store.js';
-
-const MISS_TTL_MS = 30_000;
-/** Short enough that a reader can outwait a dead lock holder and still meet its deadline. */
-const LOCK_MS = 1000;
-const JITTER = 0.2;
 
 /** Products by id: cache-aside over Postgres, with the policy that the live settings give. */
 @Injectable()
@@ -28,7 +22,7 @@ export class ProductCache {
     private readonly settings: LiveSettings,
     registry: Registry,
   ) {
-    this.cache = new CacheAside(redis, () => this.policy());
+    this.cache = new CacheAside(redis, () => productCachePolicy(this.settings.current));
     this.reads = new Counter({
       name: 'catalog_cache_reads_total',
       help: 'Product reads: hit, miss, or bypass when Redis did not answer',
@@ -56,19 +50,5 @@ export class ProductCache {
   private async load(id: number): Promise<Versioned> {
     const product = await this.store.find(id);
     return product ? { value: JSON.stringify(product), version: product.version } : MISSING;
-  }
-
-  private policy(): CachePolicy {
-    const settings = this.settings.current;
-    const ttlMs = settings.cacheTtlSeconds * 1000;
-    return {
-      ttlMs,
-      missTtlMs: Math.min(ttlMs, MISS_TTL_MS),
-      lockMs: LOCK_MS,
-      jitter: settings.ttlJitter === 'on' ? JITTER : 0,
-      singleFlight: settings.singleFlight === 'on',
-      refillLock: settings.refillLock === 'on',
-      earlyRefresh: settings.earlyRefresh === 'on',
-    };
   }
 }

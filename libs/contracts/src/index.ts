@@ -10,6 +10,7 @@ export * from './notification.js';
 export * from './options.js';
 export * from './payment.js';
 export * from './problems.js';
+export * from './product-caching.js';
 export * from './ranking.js';
 export * from './rpc.js';
 export * from './setting-kinds.js';

@@ -1,5 +1,6 @@
 import {
   catalogRpc,
+  HOT_PRODUCT_MAX_AGE_MS,
   INVALIDATION_CHANNEL,
   invalidation,
   productKey,
@@ -16,8 +17,6 @@ import {
 } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 
-/** A change must show within a second even if its invalidation is lost, with two remedies stacked. */
-const MAX_AGE_MS = 450;
 const KEYS_REPORTED = 50;
 
 /** A product by id: from a hot-key remedy if it is hot, otherwise from catalog. */
@@ -38,7 +37,7 @@ export class ProductReads {
       redis,
       detector: this.detector,
       isOn: (remedy) => settings.current[remedy] === 'on',
-      maxAgeMs: MAX_AGE_MS,
+      maxAgeMs: HOT_PRODUCT_MAX_AGE_MS,
     });
     new Channels(config.env.CACHE_URLS).listen(INVALIDATION_CHANNEL, (message) => {
       void this.invalidate(message);

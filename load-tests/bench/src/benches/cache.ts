@@ -1,4 +1,4 @@
-import { productKey, type Product } from '@doorbuster/contracts';
+import { HOT_PRODUCT_MAX_AGE_MS, productKey, type Product } from '@doorbuster/contracts';
 import {
   CacheAside,
   connectCluster,
@@ -16,7 +16,7 @@ import { CACHE_POLICY, fillCaches } from './fill-caches.js';
 import { products } from './shop.js';
 
 /** What either side may keep in its own memory, and for how long: the gateway's values. */
-const NEAR = { maxItems: 1024, maxAgeMs: 450 };
+const NEAR = { maxItems: 1024, maxAgeMs: HOT_PRODUCT_MAX_AGE_MS };
 const READERS = 256;
 
 /** BentoCache has one TTL for both tiers. This gives its first tier a bound of its own. */

@@ -1,18 +1,16 @@
-import { productKey, type Product } from '@doorbuster/contracts';
-import { CacheAside, connectCluster, type CachePolicy } from '@doorbuster/redis-patterns';
+import {
+  productCachePolicy,
+  productKey,
+  resolveSettings,
+  type Product,
+} from '@doorbuster/contracts';
+import { CacheAside, connectCluster } from '@doorbuster/redis-patterns';
 import pLimit from 'p-limit';
 import { BASELINE } from '../baseline/shared.js';
 import type { BenchContext } from '../bench.js';
 
-export const CACHE_POLICY: CachePolicy = {
-  ttlMs: 600_000,
-  missTtlMs: 30_000,
-  lockMs: 1000,
-  jitter: 0.2,
-  singleFlight: true,
-  refillLock: true,
-  earlyRefresh: true,
-};
+/** Catalog's, with every setting at its default. */
+export const CACHE_POLICY = productCachePolicy(resolveSettings({}));
 
 /** Puts the products in Redis for both sides, so that no round pays for Postgres. */
 export async function fillCaches({ shop }: BenchContext, products: Product[]): Promise<void> {

@@ -1,0 +1,28 @@
+/** How products are cached: by the shop, and by the benches that measure its way of caching. */
+import type { CachePolicy } from '@doorbuster/redis-patterns';
+import type { Settings } from './settings.js';
+
+const MISS_TTL_MS = 30_000;
+/** Short enough that a reader can outwait a dead lock holder and still meet its deadline. */
+const LOCK_MS = 1000;
+const JITTER = 0.2;
+
+/** Catalog's cache-aside over Postgres. */
+export function productCachePolicy(settings: Settings): CachePolicy {
+  const ttlMs = settings.cacheTtlSeconds * 1000;
+  return {
+    ttlMs,
+    missTtlMs: Math.min(ttlMs, MISS_TTL_MS),
+    lockMs: LOCK_MS,
+    jitter: settings.ttlJitter === 'on' ? JITTER : 0,
+    singleFlight: settings.singleFlight === 'on',
+    refillLock: settings.refillLock === 'on',
+    earlyRefresh: settings.earlyRefresh === 'on',
+  };
+}
+
+/**
+ * How long each of a gateway's read remedies keeps a product. A change must show within a second
+ * even if its invalidation is lost, with two remedies stacked.
+ */
+export const HOT_PRODUCT_MAX_AGE_MS = 450;
