@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { moveSlots, withCluster } from '@doorbuster/cluster-ops';
-import { orderEvents, orderQueue } from '@doorbuster/contracts';
+import { checkoutLockKey, orderEvents, orderQueue } from '@doorbuster/contracts';
 import { SERVICES } from '@doorbuster/native-stack';
 import { connectCluster, keySlot, partitionKeys, StreamQueue } from '@doorbuster/redis-patterns';
 import { EventListener, eventually, startStack } from '@doorbuster/testing';
 import { lasting } from './lasting.js';
-import { basket, order, persist, Shop, tally, tryOrder } from './shopping.js';
+import { basket, get, order, persist, Shop, tally, tryOrder } from './shopping.js';
 
 const WORKER = 'checkout-worker';
 let stack, shop, queue;
@@ -33,7 +33,6 @@ const untilQueue = (stats) =>
   );
 const untilRows = (sql, count) =>
   eventually(async () => expect((await shop.database.query(sql)).rowCount).toBe(count));
-const servicePids = async () => (await stack.status()).services.map(({ pid }) => pid);
 
 function onNodes(cluster, command, wanted = () => true) {
   return withCluster(stack.access.controlRedisUrls[cluster], async (admin) => {
@@ -57,7 +56,6 @@ async function sale(units) {
   };
 }
 
-const get = async (client, path) => (await persist(() => client.get(path))).body;
 const untilRanked = (id, unitsSold) =>
   eventually(async () =>
     expect(await get(stack.client(), `/api/rankings/products/${id}`)).toMatchObject({ unitsSold }),
@@ -78,7 +76,7 @@ async function untilEachToldOnce(listeners) {
 test('a checkout paused past its lease makes no second order, and leaves the next lock alone', async () => {
   const { id, shoppers, allConfirmed } = await sale(1);
   const [shopper] = shoppers;
-  const lockKey = `lock:checkout:${(await persist(() => shopper.get('/api/auth/me'))).body.id}`;
+  const lockKey = checkoutLockKey((await get(shopper, '/api/auth/me')).id);
   const { body: cart } = await persist(() => shopper.put(`/api/cart/items/${id}`, { quantity: 1 }));
   const body = { cartRevision: cart.revision };
 
@@ -187,7 +185,7 @@ test('a malformed entry is set aside where the CLI finds it, and a made-up order
 
 test('Postgres crashing with transactions open ends no process, and sets no order aside', async () => {
   const [first, second] = await Promise.all([sale(10), sale(50)]);
-  const pids = await servicePids();
+  const pids = await stack.servicePids();
   let selling;
   const crashed = shop.database.transaction(async (tx) => {
     await tx.query('LOCK checkout.sales');
@@ -202,7 +200,7 @@ test('Postgres crashing with transactions open ends no process, and sets no orde
   await selling;
   await Promise.all([first.allConfirmed(), second.allConfirmed()]);
   await untilQueue({ depth: 0, deadLetters: 0 });
-  expect(await servicePids()).toEqual(pids);
+  expect(await stack.servicePids()).toEqual(pids);
 });
 
 // Longer than a worker may be silent, and than several retries: no count of either may give up.
@@ -211,7 +209,7 @@ test(
   'orders that workers hold while Postgres is away wait, and are not set aside',
   async () => {
     const { sellOut, allConfirmed } = await sale(10);
-    const pids = await servicePids();
+    const pids = await stack.servicePids();
     await stack.signal(WORKER, 'SIGSTOP');
     await sellOut();
     await eventually(async () => expect((await queue.stats()).depth).toBeGreaterThan(0));
@@ -230,7 +228,7 @@ test(
     await stack.heal();
     await allConfirmed();
     await untilQueue({ depth: 0, deadLetters: 0 });
-    expect(await servicePids()).toEqual(pids);
+    expect(await stack.servicePids()).toEqual(pids);
   },
   postgresAwayMs + 90_000,
 );

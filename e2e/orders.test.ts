@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { checkoutLockKey } from '@doorbuster/contracts';
 import { eventually, sharedStack } from '@doorbuster/testing';
-import { basket, order, persist, PRICE, Shop, tally, tryOrder } from './shopping.js';
+import { basket, get, order, persist, PRICE, Shop, tally, tryOrder } from './shopping.js';
 
 const stack = sharedStack();
 const shop = new Shop(stack);
@@ -14,7 +15,6 @@ afterAll(() => shop.close());
 
 const put = (shopper, id, quantity) =>
   persist(() => shopper.put(`/api/cart/items/${id}`, { quantity }));
-const get = async (client, path) => (await persist(() => client.get(path))).body;
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 
 /** Deletes the shoppers' locks for as long as `work` takes, so that Postgres alone has to decide. */
@@ -23,7 +23,7 @@ async function withoutLocks(shoppers, work) {
   let done = false;
   const result = work().finally(() => (done = true));
   while (!done) {
-    await Promise.all(accounts.map(({ id }) => shop.redis.del(`lock:checkout:${id}`)));
+    await Promise.all(accounts.map(({ id }) => shop.redis.del(checkoutLockKey(id))));
     await sleep(1);
   }
   return result;
@@ -132,12 +132,7 @@ test('20 orders at once for one cart, each with its own key, are one order', asy
 test("a shopper's lock turns a new order away, but not the repeat of an old one", async () => {
   const [[shopper], id] = await Promise.all([shop.shoppers(1), shop.product(5)]);
   await order(shopper, basket(id), 'key');
-  await shop.redis.set(
-    `lock:checkout:${(await get(shopper, '/api/auth/me')).id}`,
-    'held',
-    'EX',
-    90,
-  );
+  await shop.redis.set(checkoutLockKey((await get(shopper, '/api/auth/me')).id), 'held', 'EX', 90);
   await eventually(async () =>
     expect((await tryOrder(shopper, basket(id))).body.code).toBe('checkout-in-progress'),
   );

@@ -17,8 +17,6 @@ const readCold = (count = 20) =>
     ),
   );
 const statuses = (replies) => [...new Set(replies.map((reply) => reply.status))];
-const servicePids = async (except) =>
-  (await stack.status()).services.filter(({ name }) => name !== except).map(({ pid }) => pid);
 
 function expectUnavailable(reply) {
   expect(reply.body).toMatchObject({ status: 503, code: 'unavailable' });
@@ -27,11 +25,11 @@ function expectUnavailable(reply) {
 
 async function during(target, signal, check) {
   const killed = signal === 'SIGKILL' ? target.replace(/-\d$/, '') : undefined;
-  const before = await servicePids(killed);
+  const before = await stack.servicePids(killed);
   await stack.signal(target, signal);
   await check().finally(() => stack.heal());
   await eventually(async () => expect(statuses(await readCold())).toEqual([200]));
-  expect(await servicePids(killed)).toEqual(before);
+  expect(await stack.servicePids(killed)).toEqual(before);
 }
 
 beforeAll(() => readCold());

@@ -31,6 +31,8 @@ export async function persist(send) {
   }
 }
 
+export const get = async (client, path) => (await persist(() => client.get(path))).body;
+
 export const order = (shopper, body, key = randomUUID()) =>
   persist(() => tryOrder(shopper, body, key));
 

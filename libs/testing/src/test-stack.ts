@@ -59,6 +59,12 @@ export class TestStack {
     return readStatus(this.home);
   }
 
+  /** To show that no service was restarted, other than the one named. */
+  async servicePids(except?: string): Promise<(number | null)[]> {
+    const { services } = await this.status();
+    return services.filter(({ name }) => name !== except).map(({ pid }) => pid);
+  }
+
   urlsOf(name: string): string[] {
     const { replicas } = this.home.running().plan;
     return replicas.filter(({ service }) => service === name).map(({ port }) => httpUrl(port));
