@@ -3,9 +3,9 @@
  * Done plainly it has two faults. A crowd that misses together all loads together (a stampede). And
  * a slow refill brings an old value back:
  *
- *   reader: misses, loads price 10
- *   writer: commits price 12, deletes the key
- *   reader: SET price 10, which now stays for a whole TTL
+ *   reader: misses, loads version 1
+ *   writer: commits version 2, deletes the key
+ *   reader: SET version 1, which now stays for a whole TTL
  *
  * One token mends both. The first reader to miss puts a token in the entry's own key. Others see it
  * and wait, and the refill is written only if the token is still there.

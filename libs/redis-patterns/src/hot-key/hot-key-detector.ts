@@ -3,7 +3,7 @@
  *
  * A count-min sketch watches the long tail. A key that outgrows the least of the top K takes its
  * place, and is counted exactly from then on. Every count decays by a quarter four times a second,
- * so a count is close to "requests in the last second", and yesterday's celebrity is forgotten.
+ * so a count is close to "requests in the last second", and yesterday's hot key is forgotten.
  *
  * Keys: none; it never talks to Redis. The client is the one place that sees a key's demand even
  * after a remedy has taken that demand off the server.

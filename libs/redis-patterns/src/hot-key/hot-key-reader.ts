@@ -1,3 +1,13 @@
+/**
+ * A key lives on one shard, so more shards do nothing for a key that everybody reads. Here a
+ * detector finds such keys, and remedies take their reads off that shard.
+ *
+ * Keys: those of the remedies; see read-remedies/.
+ * Guarantee: a read of a key that is not hot goes straight to `load`, and is never kept.
+ * Not guaranteed: that a hot key's value is the newest. If an invalidation is lost, it can be
+ * `maxAgeMs` old for each remedy that is on.
+ * When Redis is away: what a remedy cannot serve goes to `load`.
+ */
 import type { ClusterClient } from '../cluster/cluster-client.js';
 import type { HotKeyDetector } from './hot-key-detector.js';
 import type { Answer, ReadRemedy } from './read-remedies/read-remedy.js';

@@ -1,3 +1,12 @@
+/**
+ * A counter that everybody adds to keeps one shard busy, and no cache helps a write. Here remedies
+ * make its writes fewer, or spread them over the shards, before they are shipped.
+ *
+ * Keys: none. What reaches `next` is for a `Shipper` to send and `Tallies` to store; see tally/.
+ * Guarantee: after `flush`, the counts given to `next` add up to the visits.
+ * Not guaranteed: what a remedy still holds is lost if the process is killed.
+ * When Redis is away: counting goes on, as it sends no command. The shipper keeps the backlog.
+ */
 import type { TallyWrite } from '../tally/shipment.js';
 import { writeRemedies, type WriteRemedyName } from './write-remedies/registry.js';
 import type { WriteRemedy, WriteRemedyContext } from './write-remedies/write-remedy.js';

@@ -8,6 +8,7 @@
  * WAIT closes the gap, but only for writes made on the same connection, which it blocks. So these
  * writes have a connection of their own to each primary, and follow MOVED and ASK by hand.
  *
+ * Keys: the caller's, one a write.
  * Guarantee: on return, every replica that the cluster takes for alive has the write.
  * Not guaranteed: anything after a rejection. The primary may have the write or not: repeat it.
  * When a replica is away: rejects until the cluster has marked it as failed.

@@ -1,7 +1,7 @@
 #!lua flags=allow-oom
 -- Reads a session and slides its expiry, never past its absolute end. It slides at most once a
 -- second, so that most requests add nothing to the AOF and the replication stream. It takes no
--- memory, so shoppers stay signed in when the server is full.
+-- memory, so users stay signed in when the server is full.
 -- KEYS[1] session   ARGV[1] idleMs
 -- Returns the session's data, or nil.
 local session = redis.call('HMGET', KEYS[1], 'data', 'endsAt')
