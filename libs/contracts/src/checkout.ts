@@ -16,7 +16,7 @@ import { rpc } from './rpc.js';
 
 export const MAX_LINES = 2000;
 export const MAX_QUANTITY = 1_000_000;
-export const MAX_STOCK = 1_000_000_000_000;
+const MAX_STOCK = 1_000_000_000_000;
 /** Beyond this, a JSON number is no longer exact in JavaScript. */
 export const MAX_TOTAL_CENTS = Number.MAX_SAFE_INTEGER;
 
@@ -60,7 +60,7 @@ export const idempotencyKey = text(1, 255);
 
 export const orderId = wholeNumber(1, Number.MAX_SAFE_INTEGER);
 export const totalCents = wholeNumber(0, MAX_TOTAL_CENTS);
-export const orderStatus = z.enum(['reserved', 'confirmed', 'declined']);
+const orderStatus = z.enum(['reserved', 'confirmed', 'declined']);
 export type OrderStatus = z.infer<typeof orderStatus>;
 
 export const receipt = z.object({ id: orderId, status: orderStatus, totalCents });

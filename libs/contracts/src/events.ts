@@ -23,7 +23,7 @@ export const settledOrder = z.object({
 export type SettledOrder = z.infer<typeof settledOrder>;
 
 /** Running totals of confirmed units: keep the greatest. `day` is the UTC day of the last sale. */
-export const salesTotal = z.object({
+const salesTotal = z.object({
   productId,
   units: count,
   day: z.iso.date(),

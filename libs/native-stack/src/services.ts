@@ -29,7 +29,7 @@ export const SERVICES: Service[] = [
   },
 ];
 
-export const MAX_REPLICAS = 8;
+const MAX_REPLICAS = 8;
 
 /** Reads `gateway=2` and `gateway=2,catalog=3` as people type them. */
 export function parseScale(typed: string[]): Record<string, number> {

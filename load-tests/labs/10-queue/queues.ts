@@ -6,7 +6,7 @@ import { z } from 'zod';
 
 /** A hash from each job that was done to how many times. */
 export const DONE_KEY = 'done';
-export const CLAIM_AFTER_MS = 1000;
+const CLAIM_AFTER_MS = 1000;
 
 const LIST_KEY = 'jobs';
 const GROUP = 'workers';
