@@ -61,6 +61,10 @@ export function sumOf(figures: number[]): number {
   return figures.reduce((sum, figure) => sum + figure, 0);
 }
 
+export function total(series: Series): number {
+  return sumOf(Object.values(series));
+}
+
 /** A run whose load was not the one asked for proves nothing either way. Nor does no check. */
 export function verdictOf(checks: readonly Check[]): LabResult['verdict'] {
   const failed = checks.filter((check) => !check.passed);

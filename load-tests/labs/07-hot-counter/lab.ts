@@ -1,12 +1,12 @@
 import { productTally, type ProductFigures } from '@doorbuster/contracts';
 import { counterKeys, Tallies, tallyKeys, writeRemedies } from '@doorbuster/redis-patterns';
-import { hottestOverMedian, ratio } from '../../lib/checks.js';
+import { hottestOverMedian, ratio, total } from '../../lib/checks.js';
 import type { Lab } from '../../lib/lab.js';
 import { crowdOptions, type CrowdOptions } from '../../lib/options.js';
 import type { LabContext, Overrides } from '../../lib/runner/context.js';
 import { findTicket } from '../../lib/sale/ticket.js';
 import { watchCommands } from './key-watch.js';
-import { hottest, metrics, total, type Metrics } from './metrics.js';
+import { hottest, metrics, type Metrics } from './metrics.js';
 import { judge, tell } from './verdict.js';
 
 const TIMED_READS = 51;

@@ -16,7 +16,6 @@ export type Metrics = {
   cpu: Series;
 };
 
-export const total = (series: Series): number => Object.values(series).reduce((a, b) => a + b, 0);
 export const hottest = (series: Series): number => Math.max(...Object.values(series));
 
 const load = { section: "Writes to the celebrity's counter, on each state shard" };

@@ -1,7 +1,7 @@
 import { formatFigure, spokenName, type Check } from '@doorbuster/contracts';
-import { atLeast, atMost, never, ratio } from '../../lib/checks.js';
+import { atLeast, atMost, never, ratio, total } from '../../lib/checks.js';
 import type { Runs } from '../../lib/lab.js';
-import { hottest, total, type Metrics } from './metrics.js';
+import { hottest, type Metrics } from './metrics.js';
 
 const TIMES = { unit: 'x' } as const;
 

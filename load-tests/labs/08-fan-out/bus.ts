@@ -1,9 +1,8 @@
 /** Pub/sub traffic on the cluster bus, by each node's own counters. */
 import type { ClusterNode } from '@doorbuster/cluster-ops';
 import type { Series } from '@doorbuster/contracts';
+import { total } from '../../lib/checks.js';
 import type { LabContext } from '../../lib/runner/context.js';
-
-export const total = (series: Series): number => Object.values(series).reduce((a, b) => a + b, 0);
 
 /** `end` gives the copies that each node has received since. It waits for those still under way. */
 export async function watchBus(

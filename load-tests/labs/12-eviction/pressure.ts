@@ -1,4 +1,5 @@
 /** A cache that wants far more memory than it has, beside keys that must not be lost. */
+import { productKey } from '@doorbuster/contracts';
 import { CacheAside, SessionStore, type ClusterClient } from '@doorbuster/redis-patterns';
 import { inParallel } from '../../lib/in-parallel.js';
 import type { LabContext } from '../../lib/runner/context.js';
@@ -56,7 +57,7 @@ export async function applyPressure(
   let hits = 0;
   let signInsRefused = 0;
   const read = async (index: number): Promise<void> => {
-    const key = `product:${tailProduct(crowd, index)}`;
+    const key = productKey(tailProduct(crowd, index));
     if ((await products.get(key, () => Promise.resolve(PRODUCT))).outcome === 'hit') hits += 1;
   };
   for (let first = 0; first < reads; first += READS_A_STEP) {
