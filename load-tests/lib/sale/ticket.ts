@@ -3,7 +3,7 @@
  * and the shop's own products keep their stock and their sales.
  */
 import { catalogRpc, checkoutRpc, type Product } from '@doorbuster/contracts';
-import { Deadline } from '@doorbuster/service-kit';
+import { Deadline, unlessRefused } from '@doorbuster/service-kit';
 import type { LabContext } from '../runner/context.js';
 
 export const PRICE_CENTS = 500;
@@ -30,7 +30,7 @@ export async function stockTicket(context: LabContext, units: number): Promise<n
 
 export async function findTicket({ rig: { rpc } }: LabContext): Promise<number> {
   const query = { q: TICKET.name, category: TICKET.category, limit: 100, cursor: undefined };
-  const { items } = await rpc.call(catalogRpc.list, query, deadline());
+  const { items } = unlessRefused(await rpc.call(catalogRpc.list, query, deadline()));
   const isTicket = ({ name, priceCents }: Product): boolean =>
     name === TICKET.name && priceCents === PRICE_CENTS;
   return (items.find(isTicket) ?? (await rpc.call(catalogRpc.create, TICKET, deadline()))).id;
