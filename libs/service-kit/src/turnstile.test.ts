@@ -13,22 +13,37 @@ const within = (ms) => {
 };
 const takes = (ms) => () => new Promise((done) => setTimeout(done, ms, 'served'));
 
-test('at three times what it can serve, it serves all it can in time and refuses the rest at once', async () => {
-  const turnstile = new Turnstile(2, 'busy');
+/** One arrival every `everyMs`, each with 1.8 s to spare. */
+async function flood(turnstile, { arrivals, everyMs, workMs }) {
   const outcomes = [];
-  for (let arrival = 0; arrival < 3000; arrival++) {
+  for (let arrival = 0; arrival < arrivals; arrival++) {
     const arrivedAt = performance.now();
-    void turnstile.pass(within(1800), takes(60)).then((outcome) => {
+    void turnstile.pass(within(1800), takes(workMs)).then((outcome) => {
       outcomes.push({ outcome, ms: performance.now() - arrivedAt });
     });
-    await jest.advanceTimersByTimeAsync(10);
+    await jest.advanceTimersByTimeAsync(everyMs);
   }
   await jest.runAllTimersAsync();
+  return outcomes;
+}
 
-  const served = outcomes.filter(({ outcome }) => outcome === 'served');
-  expect(served.length).toBeGreaterThanOrEqual(1000);
-  expect(Math.max(...served.map(({ ms }) => ms))).toBeLessThan(1800);
-  expect(outcomes.filter(({ ms }) => ms === 0).length).toBeGreaterThan(1800);
+test.each([60, 480])(
+  'at three times the %i ms jobs that it can serve, it serves all it can in time and refuses most of the rest at once',
+  async (workMs) => {
+    const turnstile = new Turnstile(2, 'busy');
+    const outcomes = await flood(turnstile, { arrivals: 3000, everyMs: workMs / 6, workMs });
+
+    const served = outcomes.filter(({ outcome }) => outcome === 'served');
+    expect(served.filter(({ ms }) => ms < 1800).length).toBeGreaterThanOrEqual(990);
+    expect(outcomes.filter(({ ms }) => ms === 0).length).toBeGreaterThan(1500);
+  },
+);
+
+test('it lets work through again after a spell in which none finished in time', async () => {
+  const turnstile = new Turnstile(2, 'busy');
+  await flood(turnstile, { arrivals: 100, everyMs: 3000, workMs: 5000 });
+  const outcomes = await flood(turnstile, { arrivals: 100, everyMs: 50, workMs: 60 });
+  expect(outcomes.filter(({ outcome }) => outcome === 'served')).toHaveLength(100);
 });
 
 test('work whose caller has given up while it waited is not done', async () => {

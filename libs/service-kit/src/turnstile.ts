@@ -22,13 +22,18 @@ export class Turnstile<Busy> {
 
   async pass<Result>(deadline: Deadline, work: () => Promise<Result>): Promise<Result | Busy> {
     const waitMs = (this.queue.pendingCount / this.atOnce) * this.typicalMs;
-    if (waitMs + RESERVE_MS > deadline.leftMs) return this.busy;
+    if (waitMs + this.neededMs > deadline.leftMs) return this.busy;
     return this.queue(async () => {
-      if (deadline.leftMs < RESERVE_MS) return this.busy;
+      if (this.neededMs > deadline.leftMs) return this.busy;
       const startedAt = performance.now();
       const result = await work();
       this.typicalMs += (performance.now() - startedAt - this.typicalMs) / 8;
       return result;
     });
+  }
+
+  // With nobody waiting, work is tried however slow it has been, or `typicalMs` could never fall.
+  private get neededMs(): number {
+    return RESERVE_MS + (this.queue.pendingCount > 0 ? this.typicalMs : 0);
   }
 }

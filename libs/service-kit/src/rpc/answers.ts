@@ -82,7 +82,7 @@ function answerEach<Call>(
         (error: unknown) => {
           // The caller logs it, beside the request that met it.
           const bug = isBug(error);
-          const message = String(bug && error instanceof Error ? error.stack : error);
+          const message = String(error instanceof Error ? error[bug ? 'stack' : 'message'] : error);
           finish([index, null, { message, bug }]);
         },
       );
