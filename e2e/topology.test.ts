@@ -1,10 +1,18 @@
-import { randomUUID } from 'node:crypto';
+import { randomInt, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ClusterAdmin, countSlots, layoutOf } from '@doorbuster/cluster-ops';
-import { ownerOf, restoreLayout } from '@doorbuster/cluster-ops';
+import {
+  listSlots,
+  moveSlots,
+  ownerOf,
+  restoreLayout,
+  sharedShards,
+} from '@doorbuster/cluster-ops';
 import { keySlot } from '@doorbuster/redis-patterns';
 import { EventListener, eventually, sharedStack } from '@doorbuster/testing';
+import { basket, Shop, tryOrder } from './shopping.js';
 
 const stack = sharedStack();
 const cache = new ClusterAdmin(stack.access.controlRedisUrls.cache);
@@ -69,17 +77,64 @@ async function follow(shopper) {
   return { listener, stillHears };
 }
 
-test('a shard joins and leaves each cluster during a sale, and subscriptions live on', async () => {
+/** Reads, edits the cart and orders, with no second try, until the signal. Gives what went wrong. */
+async function keepShopping(shopper, productId, signal) {
+  const faults = [];
+  const expectStatus = (wanted, { status, body }) => status === wanted || faults.push(body);
+  let orders = 0;
+  for (; !signal.aborted; await sleep(200)) {
+    const quantity = ++orders;
+    expectStatus(200, await shopper.get(`/api/products/${1 + randomInt(100)}`));
+    expectStatus(200, await shopper.put(`/api/cart/items/${productId}`, { quantity }));
+    expectStatus(201, await tryOrder(shopper, basket(productId)));
+    const { body } = await shopper.get('/api/cart');
+    if (body.items?.[0]?.quantity !== quantity) faults.push({ quantity, cart: body });
+  }
+  return { orders, faults };
+}
+
+test('new nodes join and leave each cluster during a sale, and subscriptions live on', async () => {
+  const shop = new Shop(stack);
+  const stop = new AbortController();
   // A quarter of all slots move, and so do some of these channels.
   const followers = await Promise.all((await newShoppers(16)).map(follow));
   try {
-    for (const run of await runLab('rebalance', 'resizeCache,resizeState')) {
-      expect(run).toMatchObject({ slotsMoved: 8192, failedRequests: 0, breaches: 0 });
+    await shop.settings({ paymentDeclinePercent: 0 });
+    const productId = await shop.product(100_000);
+    const shoppers = await shop.shoppers(6);
+    const sale = Promise.all(shoppers.map((each) => keepShopping(each, productId, stop.signal)));
+
+    for (const [name, admin] of Object.entries({ cache, state })) {
+      const layout = await admin.topology();
+      expect(await cluster(`add ${name}`)).toContain('Moved 4,096 slots');
+      const shards = sharedShards(await admin.topology());
+      const newcomer = shards.find(({ id }) => !layout.some((old) => old.id === id));
+      const [giver, taker] = shards;
+      await moveSlots(admin, listSlots(giver).slice(-100), taker);
+      expect(await cluster(`rebalance ${name}`)).toContain('Moved 100 slots');
+      expect(await cluster(`remove ${name} ${newcomer.address}`)).toContain('Moved 4,096 slots');
+      await expect(admin.describe(newcomer)).rejects.toThrow();
+      await restoreLayout(admin, layout);
     }
+
+    stop.abort();
+    const outcomes = await sale;
+    expect(outcomes.flatMap(({ faults }) => faults)).toEqual([]);
+    const confirmed = outcomes.reduce((sum, { orders }) => sum + orders, 0);
+    await shop.untilBooks(productId, { confirmed, available: 100_000 - confirmed });
+    expect(await stack.cli('audit')).toMatchObject({ exitCode: 0 });
     await Promise.all(followers.map(({ stillHears }) => stillHears()));
   } finally {
+    stop.abort();
     for (const { listener } of followers) listener.close();
+    await shop.settings({});
+    await shop.close();
   }
+}, 300_000);
+
+test('the rebalance lab lends the spare a share of the slots', async () => {
+  const [run] = await runLab('rebalance', 'resizeCache');
+  expect(run).toMatchObject({ slotsMoved: 8192, failedRequests: 0, breaches: 0 });
 }, 300_000);
 
 test('a node of each cluster crashes during a sale, and the books hold', async () => {
@@ -155,6 +210,7 @@ test.each([
   ['remove cache nobody', '"nobody" names no single node'],
   ['remove cache state-1', 'is not in this cluster'],
   ['add cache state-1', 'a cluster of its own'],
+  ['add cache cache-1 --spare', 'owns slots'],
   ['failover cache cache-1', 'no live replica'],
   ['rebalance cache --throttle 0', 'must be a whole number'],
 ])('cluster %s is refused', async (words, cause) => {
