@@ -8,7 +8,12 @@ await prepare();
 // Installed now, because a download would not fit into a test's time limit.
 const { ensureProgram, STACK_PROGRAMS } = await import('@doorbuster/native-stack');
 const TEST_PROGRAMS = ['chromium', 'docker-compose', 'prometheus', 'promtool'];
-for (const name of [...STACK_PROGRAMS, ...TEST_PROGRAMS]) await ensureProgram(name);
+for (const name of STACK_PROGRAMS) await ensureProgram(name);
+for (const name of TEST_PROGRAMS) {
+  await ensureProgram(name).catch(({ message }) => {
+    console.error(`${message}\nThe tests that need ${name} will fail.`);
+  });
+}
 
 // End-to-end files share one shop and break parts of it, so they take turns.
 const given = process.argv.slice(2);
