@@ -25,6 +25,8 @@ import { readYaml } from './read-yaml.js';
 
 /** For k6 to make its users, and for their last replies. */
 const GRACE_SECONDS = 120;
+/** Gateways ship views once a second, and those of the warm-up are no part of the load. */
+const VIEWS_ARRIVE_MS = 1200;
 
 const options = {
   seed: crowdOptions.seed,
@@ -98,6 +100,7 @@ function stageFor(
         await keepPrices(context, load.repriced);
         await startAfresh(context, load.wanted, load.hot);
         const shoppersFile = await signIn(context, load.shoppers, folder);
+        if (traffic.cluster === 'state') await context.sleep(VIEWS_ARRIVE_MS);
         const span = await context.measure(traffic.cluster);
         const summary = await context.scope(async () => {
           if (typeof cap === 'number') await context.cap(traffic.cluster, cap, BOUNDED_WAIT_MS);

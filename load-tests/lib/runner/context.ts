@@ -86,11 +86,12 @@ export class LabContext {
   /** Plays a variant again and again, until it is released. Its figures are not kept. */
   async hold(released: AbortSignal, play: () => Promise<unknown>): Promise<void> {
     this.released = released;
-    try {
-      while (!released.aborted) await this.scope(play);
-    } catch (error) {
-      // The release cuts a round's load short, and that is no fault.
+    // The release cuts a round's load short, and that is no fault. A clean-up that fails is one.
+    const unlessReleased = (error: unknown): void => {
       if (!released.aborted || this.signal.aborted) throw error;
+    };
+    try {
+      while (!released.aborted) await this.scope(() => play().catch(unlessReleased));
     } finally {
       this.released = undefined;
     }

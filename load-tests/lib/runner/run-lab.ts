@@ -13,7 +13,7 @@ const UNPROVEN = {
   failed: 'The run did not show what this lab is meant to show: see the checks marked ✗.',
   inconclusive:
     'The load was not the one asked for, so these figures prove nothing. Close other programs or ' +
-    'lower --rate; if you gave a --cap, it may have stalled the shop.',
+    'lower the load; if you gave a --cap, it may have stalled the shop.',
 };
 
 export async function runLab(
@@ -25,6 +25,7 @@ export async function runLab(
   await refuseForeignClusters(Object.values(rig.admins));
   const startedAt = new Date();
   const settings = await rig.platform.settings();
+  const commit = await commitOf(lab.folder);
   const rounds: Round[] = [];
   while (rounds.length < options.repeat) {
     const prefix = options.repeat > 1 ? `Round ${rounds.length + 1}/${options.repeat}, ` : '';
@@ -51,7 +52,7 @@ export async function runLab(
     styles: lab.metrics,
     options,
     settings: Object.fromEntries(settings.map(({ name, value }) => [name, value])),
-    commit: await commitOf(lab.folder),
+    commit,
     startedAt: startedAt.toISOString(),
     seconds: (Date.now() - startedAt.getTime()) / 1000,
   };

@@ -67,6 +67,9 @@ export function define(command: Command): void {
 
       const labs = (await (await askControl(LABS_PATH)).json()) as LabDescription[];
       const lab = labs.find((known) => sameWord(known.name, name ?? ''));
+      if (name !== undefined && !lab) {
+        throw new Error(`There is no lab "${name}". ./doorbuster lab lists them`);
+      }
       if (json) printJson(lab ?? labs);
       else console.log(lab ? drawLabHelp(lab, textWidth()) : drawLabList(labs, textWidth()));
     });

@@ -29,8 +29,8 @@ export function inspectMemory(): string {
 /** Leaves the shop running only if it was. */
 export async function rehearse(home: Home): Promise<string> {
   const wasRunning = home.isSupervised();
-  await up(home, report);
   try {
+    await up(home, report);
     const { verdict, checks, seconds } = (await followLab('celebrity', { options: SHORT_LAB }))
       .result;
     const finding = `celebrity ${verdict} in ${Math.round(seconds)} s`;

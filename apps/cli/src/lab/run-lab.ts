@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { relative } from 'node:path';
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
@@ -28,7 +29,8 @@ export async function followLab(
 ): Promise<Extract<LabEvent, { type: 'result' }>> {
   const response = await askControl(`${LABS_PATH}/${encodeURIComponent(name)}/runs`, request);
   const keyboard = request.step ? createInterface(process.stdin) : undefined;
-  const lines = keyboard?.[Symbol.asyncIterator]();
+  // A script's lines wait for their turn. An Enter that is pressed too early must skip nothing.
+  const script = process.stdin.isTTY ? undefined : keyboard?.[Symbol.asyncIterator]();
   try {
     for await (const event of eventsOf(response)) {
       if (event.type === 'result') return event;
@@ -40,8 +42,7 @@ export async function followLab(
       report(drawFigures(event.figures, textWidth()).join('\n'));
       report(`\n${event.message}: see the control room, or ./doorbuster hotkeys. Enter goes on.`);
       // Not awaited: the lab may end first. If control has gone, the events end and tell of it.
-      void lines!
-        .next()
+      void (script?.next() ?? once(keyboard!, 'line'))
         .then(() => askControl(NEXT_STEP_PATH, {}))
         .catch(() => undefined);
     }
