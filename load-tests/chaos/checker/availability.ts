@@ -1,13 +1,15 @@
 /** Promise 7: quick answers, no process that dies of another's trouble, and products to read. */
 import { touches } from '../faults/schedule.js';
 import type { Fault, Op } from '../history.js';
-import { describe, endsProcess, holdsSlot, outcomeOf, spanOf } from './evidence.js';
+import { describe, endsProcess, outcomeOf, spanOf } from './evidence.js';
 import type { Evidence, Finding } from './evidence.js';
 import { missingAfter } from './progress.js';
 
 const DEADLINE_MS = 2000;
 /** A 503 that comes this late is the gateway's own deadline. */
 const GIVES_UP_MS = 1700;
+/** No timeout on the way to a product is shorter, so a quicker failure is not the machine's. */
+const SHORTEST_TIMEOUT_MS = 400;
 /** An exit's time comes from the supervisor's clock. */
 const CLOCK_SLACK_MS = 100;
 
@@ -35,7 +37,7 @@ function* judgeReply(evidence: Evidence, op: Op): Iterable<Finding> {
   const span = spanOf(op);
   const told = `${describe(op)} got ${outcomeOf(op)}`;
 
-  const tookMs = span.to - span.from > DEADLINE_MS ? evidence.runningMs(gateway, span) : 0;
+  const tookMs = span.to - span.from > DEADLINE_MS ? evidence.runningMs(span, gateway, 'client') : 0;
   if (tookMs > DEADLINE_MS) yield { at, timed: true, detail: `${told} after ${tookMs} ms` };
 
   if (status === undefined) {
@@ -46,33 +48,17 @@ function* judgeReply(evidence: Evidence, op: Op): Iterable<Finding> {
     yield { at, detail: `${told}, and not a 503 with Retry-After` };
   } else if (op.kind === 'read' && status !== 200 && owesProducts(evidence, op)) {
     // The gateway's deadline runs on while it has no CPU.
-    const [waitedMs, ranMs] = [span.to - span.from, evidence.runningMs(gateway, span)];
+    const [waitedMs, ranMs] = [span.to - span.from, evidence.runningMs(span, gateway, 'client')];
     if (waitedMs >= GIVES_UP_MS && ranMs < waitedMs / 2) return;
-    yield { at, timed: true, detail: `${told} after ${ranMs} ms, though it needs no Redis` };
+    const timed = status === 503 && waitedMs >= SHORTEST_TIMEOUT_MS;
+    yield { at, timed, detail: `${told} after ${ranMs} ms, though it needs no Redis` };
   }
 }
 
-/** A read needs its gateway, catalog and Postgres. It must do without either cluster. */
+/** A read needs its gateway and Postgres. It must do without either cluster, or one catalog. */
 function owesProducts(evidence: Evidence, read: Op): boolean {
   const faults = evidence.faultsIn(spanOf(read));
   const hit = (part: string): boolean => faults.some((fault) => touches(fault, part));
   if (faults.some(({ members }) => members.includes(read.gateway))) return false;
-  return !hit('catalog') && !hit('postgres') && !(hit('cache') && hit('state'));
-}
-
-/**
- * From the crash or freeze of a `state` primary to the first answer that needed its shard. Undefined
- * for other faults, and where auth, which the answer needs too, had a fault of its own.
- */
-export function failoverGapMs(evidence: Evidence, fault: Fault): number | undefined {
-  if (fault.target !== 'state primary' || !['kill', 'freeze'].includes(fault.kind))
-    return undefined;
-  const answers = evidence
-    .ops('probe')
-    .filter((op) => op.sentAt >= fault.struckAt && op.status === 401 && holdsSlot(fault, op.slot));
-  const to = answers.reduce((first, { endedAt }) => Math.min(first, endedAt), Infinity);
-  const isBlurred = evidence
-    .faultsIn({ from: fault.from, to }, 0)
-    .some((other) => touches(other, 'auth') || touches(other, 'gateway'));
-  return to === Infinity || isBlurred ? undefined : Math.round(to - fault.from);
+  return !hit('postgres') && ['catalog', 'cache', 'state'].filter(hit).length < 2;
 }

@@ -19,6 +19,7 @@ const slow = (ms, status = 200) =>
   op('list-orders', T, status, { endedAt: T + ms, body: { items: [] } });
 const failedRead = op('read', T, 503, { productId: 1, retryAfter: '1' });
 const lateRead = { ...failedRead, endedAt: T + 1800 };
+const probe = (at, status, slot) => op('probe', at, status, { slot, retryAfter: '1' });
 const around = [T - 1000, T + 5000];
 const stateAway = fault('freeze', 'state cluster', around, { awayUntil: around[1] });
 const atOther = (sent) => ({ ...sent, gateway: 'gateway-2' });
@@ -52,6 +53,8 @@ test.each([
   ['4', 'an old read, long after a lost message', { ops: [read(11_001, 1)], faults: [fault('drop-connections', 'cache cluster', [9900, 9990])] }],
   ['4', 'an old read, with another cache node away', { ops: [read(11_001, 1)], faults: [fault('freeze', 'cache primary', [9000, T], { slots: [] })] }],
   ['4', "an old read, long after its node's return", { ops: [read(T + 1001, 1)], faults: [fault('freeze', 'cache primary', [9000, T])] }],
+  ['4', 'an old read that the client was slow to send', { ops: [read(10_300, 1)], stalls: [{ who: 'client', from: 10_000, to: 10_250 }] }],
+  ['5', 'no limit at all after a wipe', { ops: [...flood(T, 3 * LIMIT + 1)], faults: [fault('wipe', 'state cluster', around)] }],
   ['5', 'one request too many', { ops: flood(T, LIMIT + 1) }],
   ['5', 'one too many, with another shard away', { ops: flood(T, LIMIT + 1), faults: [{ ...stateAway, slots: [] }] }],
   ['5', 'one too many in a slot move', { ops: flood(T, LIMIT + 1), faults: [fault('move-slots', 'state primary', around)] }],
@@ -70,14 +73,18 @@ test.each([
   ['7', 'a process that dies with Postgres', { exits: [{ member: 'auth-1', at: T }], faults: [fault('kill', 'postgres', around)] }],
   ['7', 'a victim that stays away', { faults: [fault('kill', 'auth', around, { trouble: 'Waited' })] }],
   ['7', 'a shop that does not recover', (h) => { h.ops.pop(); }],
+  ['7', 'a shard that is never reached again', { ops: [probe(T, 401, 5), probe(90_001, 503, 5)] }],
+  ['7', 'a shop that nobody can sign in to again', (h) => { h.ops = h.ops.filter((o) => o.kind !== 'sign-in' || o.sentAt < T); }],
+  ['7', 'a failed read, with one of two catalogs away', { ops: [failedRead], faults: [fault('kill', 'catalog', around)] }],
   ['7', 'a failed read, with one node away', { ops: [failedRead], faults: [fault('kill', 'cache primary', around)] }],
   ['7', 'a failed read, with one cluster away', { ops: [failedRead], faults: [stateAway] }],
   ['7', 'a read that timed out at a gateway that mostly ran', { ops: [lateRead], stalls: [{ who: 'gateway-1', from: T, to: T + 800 }] }],
   ['8', "another's order", { ops: [op('read-order', T, 200, { account: 2, body: { id: 1, status: 'confirmed' } })] }],
   ['8', "another's event", { heard: [{ id: 1, account: 2, status: 'confirmed' }] }],
   ['8', "another's cart", { ops: [op('read-cart', T, 200, { account: 2, body: { items: LINES } })] }],
-  ['8', 'a made-up session', { ops: [op('probe', T, 200)] }],
+  ['8', 'a made-up session', { ops: [probe(T, 200, 5), probe(90_001, 401, 5)] }],
   ['8', 'forged rights', { ops: [op('trespass', T, 200)] }],
+  ['failover', 'a slow failover', { ops: [probe(T + 7000, 401, 5), probe(90_001, 401, 5)], faults: [fault('kill', 'state primary', [T, T + 9000])] }],
   ['audit', 'a finding of the audit', (h) => { h.books.audit.push({ rule: 'sales-add-up', detail: '' }); }],
   ['progress', 'a shop that hardly answers', { ops: Array(100).fill(op('me', T, 503, { retryAfter: '1' })) }],
   ['progress', 'no order during the faults', (h) => { h.ops = h.ops.filter((o) => o.kind !== 'order' || o.sentAt > T); }],
@@ -107,7 +114,6 @@ test.each([
 });
 
 test('a failover gap ends with the first answer from that shard', () => {
-  const probe = (at, status, slot) => op('probe', at, status, { slot, retryAfter: '1' });
   const { faults } = judge({
     faults: [fault('kill', 'state primary', [T, T + 9000], { slots: [[0, 99]] })],
     ops: [

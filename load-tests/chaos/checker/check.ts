@@ -1,7 +1,8 @@
 /** The checker: a pure function from a history to a verdict. */
 import type { History } from '../history.js';
-import { failoverGapMs, shopKeepsAnswering } from './availability.js';
+import { shopKeepsAnswering } from './availability.js';
 import { Evidence, type Rule } from './evidence.js';
+import { failoverGapMs, shardsComeBack } from './failover.js';
 import { readsAreFresh } from './freshness.js';
 import { limitsHold } from './limits.js';
 import { auditPasses, oneOrderOneCharge, ordersFinishOnce, stockBalances } from './orders.js';
@@ -19,6 +20,7 @@ const CHECKS: [name: string, summary: string, rule: Rule][] = [
   ['6', 'Sessions expire, and a sign-out holds', sessionsEnd],
   ['7', 'The shop keeps answering, within 2 s', shopKeepsAnswering],
   ['8', 'Shoppers see only what is theirs', shoppersSeeTheirOwn],
+  ['failover', 'A state shard serves again within 7 s', shardsComeBack],
   ['audit', 'The books and the rankings agree', auditPasses],
   ['progress', 'Enough succeeded for the run to count', enoughWasDone],
 ];

@@ -51,10 +51,10 @@ export class Evidence {
       .map((fault) => ({ from: fault.from, to: endsProcess(fault) ? fault.to : fault.liftedAt }));
   }
 
-  /** The part of a span in which both the gateway and the measuring client were running. */
-  runningMs(gateway: string, span: Span): number {
+  /** The part of a span in which the gateway, and any `others`, were all running. */
+  runningMs(span: Span, gateway: string, ...others: string[]): number {
     const stalls = this.history.stalls.filter(
-      ({ who, from, to }) => from < span.to && span.from < to && [gateway, 'client'].includes(who),
+      ({ who, from, to }) => from < span.to && span.from < to && [gateway, ...others].includes(who),
     );
     let [runningMs, reached] = [0, span.from];
     for (const gap of [...stalls, ...this.outagesOf(gateway, span)].sort(

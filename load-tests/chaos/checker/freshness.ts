@@ -17,7 +17,7 @@ export function* readsAreFresh(evidence: Evidence): Iterable<Finding> {
     if (!missed || read.sentAt - missed.endedAt <= NORMAL_MS) continue;
 
     const { from, boundMs } = allowance(evidence, missed, read);
-    const lateMs = evidence.runningMs(read.gateway, { from, to: read.sentAt });
+    const lateMs = evidence.runningMs({ from, to: read.sentAt }, read.gateway);
     if (lateMs <= boundMs) continue;
     const what = `${read.gateway} showed version ${version} of product ${read.productId}`;
     const since = from > missed.endedAt ? 'the return of catalog or its cache node' : 'a change';

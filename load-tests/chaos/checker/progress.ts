@@ -1,24 +1,35 @@
 /** A shop that refuses everything breaks few promises. So a run also has to have got work done. */
 import { groupBy } from '@doorbuster/redis-patterns';
 import type { Kind, Op } from '../history.js';
-import { succeeded, type Evidence, type Finding } from './evidence.js';
+import { describe, succeeded, type Evidence, type Finding } from './evidence.js';
 
 /** What a shop that has recovered does on every gateway. */
 const VITAL: Kind[] = ['read', 'edit-cart', 'order'];
+/** And on any. */
+const ALSO_VITAL: Kind[] = ['sign-in', 'listen'];
 /** The rules have nothing to judge without these. */
-const NEEDED: Kind[] = [...VITAL, 'reprice', 'sign-in', 'sign-out', 'listen'];
+const NEEDED: Kind[] = [...VITAL, ...ALSO_VITAL, 'reprice', 'sign-out'];
 const LEAST_A_MINUTE = 5;
 
 const isAnswered = ({ status }: Op): boolean => status !== undefined && status < 500;
 
 /** What has not succeeded since a time: `order at gateway-2`. */
 export function missingAfter(ops: Op[], since: number): string[] {
-  const good = ops.filter((op) => op.sentAt >= since && succeeded(op));
-  return [...new Set(ops.map(({ gateway }) => gateway))].flatMap((gateway) =>
-    VITAL.filter((kind) => !good.some((op) => op.kind === kind && op.gateway === gateway)).map(
-      (kind) => `${kind} at ${gateway}`,
-    ),
-  );
+  const nameOf = (op: Op): string => {
+    if (op.kind === 'probe') return `probe of slot ${op.slot} at ${op.gateway}`;
+    return VITAL.includes(op.kind) ? describe(op) : op.kind;
+  };
+  const gateways = [...new Set(ops.map(({ gateway }) => gateway))];
+  const missing = new Set([
+    ...gateways.flatMap((gateway) => VITAL.map((kind) => `${kind} at ${gateway}`)),
+    ...ALSO_VITAL,
+    ...ops.filter(({ kind }) => kind === 'probe').map(nameOf),
+  ]);
+  for (const op of ops) {
+    const worked = op.kind === 'probe' ? op.status === 401 : succeeded(op);
+    if (worked && op.sentAt >= since) missing.delete(nameOf(op));
+  }
+  return [...missing];
 }
 
 export interface Tally {

@@ -65,6 +65,8 @@ export function goodHistory(): History {
       op('sign-out', 400, 204, session),
       op('me', 500, 401, session),
       op('reprice', 9995, 200, { productId: 1, body: { version: 2 } }),
+      op('sign-in', 90_000, 200, { account: 1 }),
+      op('listen', 90_000, 200, { account: 1, session: 2 }),
       ...shopping(90_000),
     ],
     heard: [{ ...receipt, account: 1, at: 150 }],

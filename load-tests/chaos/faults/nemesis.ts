@@ -43,11 +43,14 @@ async function cause(
     const lift = await strikes[planned.kind](victims, stack);
     fault.struckAt = now();
     const liftAt = fault.struckAt + (lift ? planned.holdMs : 0);
-    if (SILENCING.includes(planned.kind)) {
-      fault.awayUntil = await lastSeenAway(planned, victims, lift ? liftAt : Infinity);
+    try {
+      if (SILENCING.includes(planned.kind)) {
+        fault.awayUntil = await lastSeenAway(planned, victims, lift ? liftAt : Infinity);
+      }
+      await sleep(Math.max(0, liftAt - now()));
+    } finally {
+      await lift?.();
     }
-    await sleep(Math.max(0, liftAt - now()));
-    await lift?.();
     fault.liftedAt = now();
     await stack.awaitBack(victims);
   } catch (error) {

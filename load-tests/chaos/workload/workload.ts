@@ -109,7 +109,7 @@ export class Workload {
   }
 
   /**
-   * One client sends each gateway more than the limit. Now and then it has no load key, and claims
+   * One client sends each gateway more than even an outage allows. Now and then it has no load key, and claims
    * a new name and address for each request, which must not help it.
    */
   private async flood(): Promise<void> {
@@ -118,7 +118,7 @@ export class Workload {
     const client = forges ? '127.0.0.1' : `flood-${burst}`;
     const path = `/api/products/${this.stage.celebrity}`;
     const sendTo = async (gateway: string): Promise<void> => {
-      for (let sent = 0; sent < 1.5 * BROWSE_LIMIT; sent++) {
+      for (let sent = 0; sent < 2.5 * BROWSE_LIMIT; sent++) {
         const claims = { 'x-load-client': `forged-${sent}`, 'x-forwarded-for': `192.0.2.${sent}` };
         const headers = forges ? { ...claims, 'x-load-key': 'a guess' } : undefined;
         await this.client.send({ kind: 'flood', burst }, { path, gateway, client, headers });
