@@ -11,9 +11,9 @@
  * When Redis is away: `take` rejects once the spares are spent. See `LocalFallback`.
  */
 import type { Cluster } from 'ioredis';
-import { LRUCache } from 'lru-cache';
 import { defineScript } from '../script.js';
-import { MAX_TRACKED_CLIENTS, type Limiter, type Quota, type Verdict } from './limiter.js';
+import { ClientWindows } from './client-windows.js';
+import type { Limiter, Quota, Verdict } from './limiter.js';
 
 const leaseTokens =
   defineScript<[granted: number, left: number, ttlMs: number]>('rate-limit/lease-tokens');
@@ -37,7 +37,7 @@ interface WaitingRequest {
 }
 
 export class FixedWindowLimiter implements Limiter {
-  private readonly leases = new LRUCache<string, Lease>({ max: MAX_TRACKED_CLIENTS });
+  private readonly leases = new ClientWindows<Lease>();
 
   constructor(private readonly redis: Cluster) {}
 
@@ -55,7 +55,8 @@ export class FixedWindowLimiter implements Limiter {
   private leaseFor(key: string, limit: number): Lease {
     let lease = this.leases.get(key);
     if (lease?.limit !== limit) {
-      lease = { limit, endsAt: 0, used: 0, spare: 0, leftInRedis: limit, waiting: [] };
+      const endsAt = performance.now();
+      lease = { limit, endsAt, used: 0, spare: 0, leftInRedis: limit, waiting: [] };
       this.leases.set(key, lease);
     }
     return lease;

@@ -15,6 +15,3 @@ export interface Limiter {
   /** Counts one request. The verdict is no promise when it took no round trip. */
   take(key: string, quota: Quota): Verdict | Promise<Verdict>;
 }
-
-/** How many clients a process keeps local counts for. The least recently seen makes room. */
-export const MAX_TRACKED_CLIENTS = 100_000;

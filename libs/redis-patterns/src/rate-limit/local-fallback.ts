@@ -5,8 +5,8 @@
  * Guarantee: while the shared limiter fails or is slower than `patienceMs`, each process admits at
  * most the limit. N processes together may then admit N times it.
  */
-import { LRUCache } from 'lru-cache';
-import { MAX_TRACKED_CLIENTS, type Limiter, type Quota, type Verdict } from './limiter.js';
+import { ClientWindows } from './client-windows.js';
+import type { Limiter, Quota, Verdict } from './limiter.js';
 
 interface LocalWindow {
   endsAt: number;
@@ -14,7 +14,7 @@ interface LocalWindow {
 }
 
 export class LocalFallback implements Limiter {
-  private readonly windows = new LRUCache<string, LocalWindow>({ max: MAX_TRACKED_CLIENTS });
+  private readonly windows = new ClientWindows<LocalWindow>();
 
   constructor(
     private readonly shared: Limiter,
