@@ -37,7 +37,8 @@ function* judgeReply(evidence: Evidence, op: Op): Iterable<Finding> {
   const span = spanOf(op);
   const told = `${describe(op)} got ${outcomeOf(op)}`;
 
-  const tookMs = span.to - span.from > DEADLINE_MS ? evidence.runningMs(span, gateway, 'client') : 0;
+  const tookMs =
+    span.to - span.from > DEADLINE_MS ? evidence.runningMs(span, gateway, 'client') : 0;
   if (tookMs > DEADLINE_MS) yield { at, timed: true, detail: `${told} after ${tookMs} ms` };
 
   if (status === undefined) {

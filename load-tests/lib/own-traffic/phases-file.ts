@@ -78,16 +78,19 @@ const burst = phrase(
 const hot = z.preprocess(
   (typed) =>
     Array.isArray(typed) && typed.every((id) => typeof id === 'string') ? typed.join(' ') : typed,
-  phrase(`must be 1 to ${MAX_HOT} product ids, such as 42, 1234, with a space after each comma`, (words) => {
-    // 1,234 may be one product or two, and a leading zero is most likely the rest of 1 024.
-    if (/\b\d{1,3},\d{3}\b/.test(words)) return undefined;
-    const ids = words
-      .split(/[ ,;]+/)
-      .filter(Boolean)
-      .map((id) => whole(id.replace(/^0.*/, ''), 1, MAX_PRODUCT_ID));
-    const isSound = ids.length > 0 && ids.length <= MAX_HOT && !ids.includes(undefined);
-    return isSound ? (ids as number[]) : undefined;
-  }),
+  phrase(
+    `must be 1 to ${MAX_HOT} product ids, such as 42, 1234, with a space after each comma`,
+    (words) => {
+      // 1,234 may be one product or two, and a leading zero is most likely the rest of 1 024.
+      if (/\b\d{1,3},\d{3}\b/.test(words)) return undefined;
+      const ids = words
+        .split(/[ ,;]+/)
+        .filter(Boolean)
+        .map((id) => whole(id.replace(/^0.*/, ''), 1, MAX_PRODUCT_ID));
+      const isSound = ids.length > 0 && ids.length <= MAX_HOT && !ids.includes(undefined);
+      return isSound ? (ids as number[]) : undefined;
+    },
+  ),
 );
 
 const part = typedDecimal(0, 1, ', or a percentage such as 80%');
