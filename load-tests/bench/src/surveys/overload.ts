@@ -62,7 +62,7 @@ async function flood(
     served.push((work.done - work.late) / work.seconds);
     offered.push((work.done + work.shed) / work.seconds);
     const usage = Object.values(await pidusage(shop.servicePids));
-    megabytes.push(usage.reduce((sum, each) => sum + each!.memory, 0) / 1e6);
+    megabytes.push(usage.reduce((sum, each) => sum + each.memory, 0) / 1e6);
     await sleep(2000); // The deadline of those requests.
   }
   pidusage.clear();
