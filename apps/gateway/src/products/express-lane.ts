@@ -31,6 +31,7 @@ const PLAIN_PATH = /^\/api\/products\/([1-9]\d{0,8})$/;
 @Injectable()
 export class ExpressLane {
   private server!: Server;
+  private readonly unsent: [response: ServerResponse, body: WholeReply['body']][] = [];
 
   constructor(
     private readonly clientName: ClientName,
@@ -87,6 +88,13 @@ export class ExpressLane {
     headers['content-length'] = Buffer.byteLength(body);
     // A connection that was kept alive would hold a shutdown up.
     if (!this.server.listening) headers.connection = 'close';
-    response.writeHead(status, headers).end(body);
+    response.writeHead(status, headers);
+    if (this.unsent.push([response, body]) === 1) setImmediate(() => this.flush());
+  }
+
+  // The replies of one turn of the event loop leave together, at its end. A write costs about half
+  // as much when the one before it has already woken the reader, be that a proxy or a load test.
+  private flush(): void {
+    for (const [response, body] of this.unsent.splice(0)) response.end(body);
   }
 }
