@@ -26,7 +26,9 @@ export function combineRounds(rounds: Round[]): Round {
 }
 
 function medianFigure(figures: Figure[]): Figure {
-  const parts = figures.flatMap((figure) => Object.entries(figure ?? {}));
+  const parts = figures.flatMap((figure) =>
+    figure && typeof figure === 'object' ? Object.entries(figure) : [],
+  );
   if (parts.length === 0) return medianOf(figures.filter((figure) => typeof figure === 'number'));
   return Object.fromEntries(
     [...groupBy(parts, ([part]) => part)].map(([part, entries]) => [
