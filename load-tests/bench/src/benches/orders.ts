@@ -8,7 +8,7 @@ import { newOrders } from './requests.js';
 import { ourServer, products, shoppers } from './shop.js';
 
 /** Far more than there are connections, so that a shopper's last order has been answered. */
-export const ORDERING_SHOPPERS = 10_000;
+const ORDERING_SHOPPERS = 10_000;
 const CONNECTIONS = 256;
 const DRAIN_WITHIN_MS = 120_000;
 

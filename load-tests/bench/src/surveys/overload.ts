@@ -2,14 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { formatFigure } from '@doorbuster/contracts';
 import pidusage from 'pidusage';
 import type { BenchContext, Finding, Rounds, Survey } from '../bench.js';
-import { ORDERING_SHOPPERS } from '../benches/orders.js';
 import { newOrders, searches } from '../benches/requests.js';
-import { asClient, post, products, shoppers } from '../benches/shop.js';
+import { asClient, post, products, signIn } from '../benches/shop.js';
 import { median } from '../measure/compare.js';
 import { prepareTraffic, type Requests } from '../measure/wrk.js';
 
 const TIMES_THE_PEAK = 3;
 const PAUSE_MS = 500;
+/** So many that a shopper's last order has met its deadline before their next turn. */
+const SHOPPERS = 40_000;
 /** About the most requests of one kind that the shop takes on at once. */
 const MOST_UNDER_WAY = 1200;
 
@@ -19,7 +20,7 @@ export const overload: Survey = {
   async run(workbench, rounds) {
     const shop = await workbench.openShop();
     const context = { ...workbench, shop };
-    const crowd = await shoppers(context, ORDERING_SHOPPERS);
+    const crowd = await signIn(shop, SHOPPERS);
     const goods = await products(shop, 100_000);
     const floods: [name: string, requests: Requests, connectionsAtPeak: number][] = [
       ['sign-ins', await signIns(context), 16],

@@ -18,8 +18,8 @@ export async function addOrders(
     `WITH placed AS (
        INSERT INTO checkout.orders
          (account_id, idempotency_key, status, total_cents, product_ids, quantities, prices_cents)
-       SELECT CASE WHEN n % 100 = 0 THEN ${REGULAR_CUSTOMER} ELSE 1 + n % $3 END, $4 || n, $4, 100,
-              ARRAY[1 + floor($2 * (abs(hashint4(n) / 2) / 2.0::float8 ^ 30) ^ 2)::int % $2], '{1}', '{100}'
+       SELECT CASE WHEN n % 100 = 0 THEN ${REGULAR_CUSTOMER} ELSE 1 + n % $3 END, $4::text || n, $4, 100,
+              ARRAY[1 + floor($2::int * (abs(hashint4(n) / 2) / 2.0::float8 ^ 30) ^ 2)::int % $2], '{1}', '{100}'
        FROM generate_series(1, $1) AS n
        RETURNING id, account_id, product_ids[1] AS product_id
      ), units AS (
