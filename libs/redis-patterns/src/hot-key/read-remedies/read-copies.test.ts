@@ -37,6 +37,15 @@ test('each key has as many copies on one shard as on another', async () => {
   });
 });
 
+test('copies that are filled together expire one after another', async () => {
+  const stepMs = 3_600_000 / 12;
+  await readInTurn(new ReadCopies(redis, 12 * stepMs), ['apart'], 12, source(1));
+  const keys = await Promise.all(redis.nodes('master').map((node) => node.keys('copy:*:apart')));
+  const lives = await Promise.all(keys.flat().map((key) => redis.pttl(key)));
+  expect(new Set(lives.map((ms) => Math.ceil(ms / stepMs))).size).toBeGreaterThanOrEqual(10);
+  await Promise.all(keys.flat().map((key) => redis.del(key)));
+});
+
 test('a process refuses the old copies that another has made', async () => {
   const [maker, other] = [new ReadCopies(redis, 60_000), new ReadCopies(redis, 60_000)];
   await readInTurn(maker, ['shared'], 12, source(1));

@@ -13,7 +13,7 @@
  * When a copy's node is away: its share of the reads goes to the source.
  */
 import { LRUCache } from 'lru-cache';
-import { CacheAside } from '../../cache-aside/cache-aside.js';
+import { CacheAside, type CachePolicy } from '../../cache-aside/cache-aside.js';
 import type { ClusterClient } from '../../cluster/cluster-client.js';
 import { spreadTags } from '../../cluster/spread-tags.js';
 import type { Answer, ReadRemedy, ReadRemedyDefinition, Served } from './read-remedy.js';
@@ -23,9 +23,28 @@ const COPIES = 12;
 const MAX_CHANGES = 10_000;
 const MAX_KEYS = 1024;
 
+/**
+ * Copies that were filled together would expire together, and send their refills to the source's
+ * shard in one burst. So each has its own moment in a cycle of `maxAgeMs`, and lives until then.
+ */
+function policyOf(index: number, maxAgeMs: number): CachePolicy {
+  const stepMs = maxAgeMs / COPIES;
+  const leftMs = maxAgeMs - ((Date.now() + index * stepMs) % maxAgeMs);
+  const ttlMs = leftMs < stepMs ? maxAgeMs : leftMs;
+  return {
+    ttlMs,
+    missTtlMs: ttlMs,
+    lockMs: maxAgeMs,
+    jitter: 0,
+    singleFlight: true,
+    // The source is a cache too: to ask it is quicker than to wait for another process.
+    refillLock: false,
+    earlyRefresh: false,
+  };
+}
+
 export class ReadCopies implements ReadRemedy {
-  private readonly tags = spreadTags(COPIES);
-  private readonly copies: CacheAside;
+  private readonly copies: { tag: string; cache: CacheAside }[];
   /** Key → its newest version, for as long as an older copy can live. */
   private readonly changes: LRUCache<string, number>;
   /** For each key, or two keys that are read alternately would each use half of their copies. */
@@ -33,41 +52,36 @@ export class ReadCopies implements ReadRemedy {
 
   constructor(redis: ClusterClient, maxAgeMs: number) {
     this.changes = new LRUCache({ max: MAX_CHANGES, ttl: 2 * maxAgeMs });
-    this.copies = new CacheAside(redis, () => ({
-      ttlMs: maxAgeMs,
-      missTtlMs: maxAgeMs,
-      lockMs: maxAgeMs,
-      jitter: 0,
-      singleFlight: true,
-      // The source is a cache too: to ask it is quicker than to wait for another process.
-      refillLock: false,
-      earlyRefresh: false,
+    this.copies = spreadTags(COPIES).map((tag, index) => ({
+      tag,
+      cache: new CacheAside(redis, () => policyOf(index, maxAgeMs)),
     }));
   }
 
   async read(key: string, next: () => Answer): Promise<Served> {
     const turn = this.turns.get(key) ?? Math.floor(Math.random() * COPIES);
     this.turns.set(key, (turn + 1) % COPIES);
-    const copyKey = `copy:${this.tags[turn]}:${key}`;
+    const { tag, cache } = this.copies[turn]!;
+    const copyKey = `copy:${tag}:${key}`;
 
     const newest = this.changes.get(key) ?? 0;
-    const served = await this.readCopy(copyKey, next);
+    const served = await this.readCopy(cache, copyKey, next);
     if (served.version >= newest) return served;
     try {
-      await this.copies.invalidate(copyKey, newest);
+      await cache.invalidate(copyKey, newest);
     } catch {
       return next();
     }
-    return this.readCopy(copyKey, next);
+    return this.readCopy(cache, copyKey, next);
   }
 
   invalidate(key: string, version: number): void {
     this.changes.set(key, Math.max(version, this.changes.get(key) ?? 0));
   }
 
-  private async readCopy(copyKey: string, next: () => Answer): Promise<Served> {
+  private async readCopy(cache: CacheAside, copyKey: string, next: () => Answer): Promise<Served> {
     let from = 'readCopies';
-    const { value, version } = await this.copies.get(copyKey, async () => {
+    const { value, version } = await cache.get(copyKey, async () => {
       const loaded = await next();
       from = loaded.from;
       return loaded;
