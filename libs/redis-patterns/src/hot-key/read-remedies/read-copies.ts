@@ -2,9 +2,10 @@
  * Keeps a hot value under several keys that are spread over the shards, and reads them in turn. A
  * read still costs one GET, but every shard takes its part.
  *
- * Each copy is a short-lived cache-aside entry. An invalidation sends nothing to Redis: every
+ * A copy is short-lived, and carries its version. An invalidation sends nothing to Redis: every
  * process hears it, notes the version, and replaces an older copy when it meets one. So a change to
- * a key that has no copies is free, and a node that was away cannot bring an old copy back.
+ * a key that has no copies is free, and a refill needs no lock: neither a slow one nor a node that
+ * was away can bring an old value back.
  *
  * Keys: `copy:{TAG}:KEY`, a string for each tag.
  * Guarantee: no reader gets a copy older than the version last given to `invalidate`, or one whose
@@ -13,7 +14,8 @@
  * When a copy's node is away: its share of the reads goes to the source.
  */
 import { LRUCache } from 'lru-cache';
-import { CacheAside, type CachePolicy } from '../../cache-aside/cache-aside.js';
+import { decodeEntry, encodeEntry } from '../../cache-aside/entry.js';
+import { SingleFlight } from '../../cache-aside/single-flight.js';
 import type { ClusterClient } from '../../cluster/cluster-client.js';
 import { spreadTags } from '../../cluster/spread-tags.js';
 import type { Answer, ReadRemedy, ReadRemedyDefinition, Served } from './read-remedy.js';
@@ -23,70 +25,63 @@ const COPIES = 12;
 const MAX_CHANGES = 10_000;
 const MAX_KEYS = 1024;
 
-/**
- * Copies that were filled together would expire together, and send their refills to the source's
- * shard in one burst. So each has its own moment in a cycle of `maxAgeMs`, and lives until then.
- */
-function policyOf(index: number, maxAgeMs: number): CachePolicy {
-  const stepMs = maxAgeMs / COPIES;
-  const leftMs = maxAgeMs - ((Date.now() + index * stepMs) % maxAgeMs);
-  const ttlMs = leftMs < stepMs ? maxAgeMs : leftMs;
-  return {
-    ttlMs,
-    missTtlMs: ttlMs,
-    lockMs: maxAgeMs,
-    jitter: 0,
-    singleFlight: true,
-    // The source is a cache too: to ask it is quicker than to wait for another process.
-    refillLock: false,
-    earlyRefresh: false,
-  };
-}
-
 export class ReadCopies implements ReadRemedy {
-  private readonly copies: { tag: string; cache: CacheAside }[];
+  private readonly tags = spreadTags(COPIES);
+  private readonly refills = new SingleFlight<Served>();
   /** Key → its newest version, for as long as an older copy can live. */
   private readonly changes: LRUCache<string, number>;
   /** For each key, or two keys that are read alternately would each use half of their copies. */
   private readonly turns = new LRUCache<string, number>({ max: MAX_KEYS });
 
-  constructor(redis: ClusterClient, maxAgeMs: number) {
+  constructor(
+    private readonly redis: ClusterClient,
+    private readonly maxAgeMs: number,
+  ) {
     this.changes = new LRUCache({ max: MAX_CHANGES, ttl: 2 * maxAgeMs });
-    this.copies = spreadTags(COPIES).map((tag, index) => ({
-      tag,
-      cache: new CacheAside(redis, () => policyOf(index, maxAgeMs)),
-    }));
   }
 
   async read(key: string, next: () => Answer): Promise<Served> {
     const turn = this.turns.get(key) ?? Math.floor(Math.random() * COPIES);
     this.turns.set(key, (turn + 1) % COPIES);
-    const { tag, cache } = this.copies[turn]!;
-    const copyKey = `copy:${tag}:${key}`;
-
+    const copyKey = `copy:${this.tags[turn]}:${key}`;
     const newest = this.changes.get(key) ?? 0;
-    const served = await this.readCopy(cache, copyKey, next);
-    if (served.version >= newest) return served;
+
+    let stored;
     try {
-      await cache.invalidate(copyKey, newest);
+      stored = await this.redis.get(copyKey);
     } catch {
       return next();
     }
-    return this.readCopy(cache, copyKey, next);
+    const copy = stored === null ? undefined : decodeEntry(stored);
+    if (copy && copy.version >= newest) {
+      return { value: copy.value, version: copy.version, from: 'readCopies' };
+    }
+    // A reader joins no refill that began before the last change, or in an earlier cycle.
+    const flight = `${copyKey}:${newest}:${Math.floor(Date.now() / this.maxAgeMs)}`;
+    return this.refills.run(flight, () => this.refill(copyKey, this.endOfCopy(turn), next));
   }
 
   invalidate(key: string, version: number): void {
     this.changes.set(key, Math.max(version, this.changes.get(key) ?? 0));
   }
 
-  private async readCopy(cache: CacheAside, copyKey: string, next: () => Answer): Promise<Served> {
-    let from = 'readCopies';
-    const { value, version } = await cache.get(copyKey, async () => {
-      const loaded = await next();
-      from = loaded.from;
-      return loaded;
-    });
-    return { value, version, from };
+  // Copies that were filled together would expire together, and send their refills to the source's
+  // shard in one burst. So each has its own moment in a cycle of `maxAgeMs`, and lives until then.
+  private endOfCopy(turn: number): number {
+    const now = Date.now();
+    const stepMs = Math.floor(this.maxAgeMs / COPIES);
+    const leftMs = this.maxAgeMs - ((now + turn * stepMs) % this.maxAgeMs);
+    return now + (leftMs < stepMs ? this.maxAgeMs : leftMs);
+  }
+
+  private async refill(copyKey: string, endsAt: number, next: () => Answer): Promise<Served> {
+    const served = await next();
+    const leftMs = endsAt - Date.now();
+    if (leftMs > 0) {
+      const copy = encodeEntry({ ...served, token: 'copy', refreshAt: endsAt });
+      await this.redis.set(copyKey, copy, 'PX', leftMs).catch(() => undefined);
+    }
+    return served;
   }
 }
 
