@@ -32,7 +32,7 @@ test('copies level the shards, a dedicated shard is given back, and salting cost
     );
   const before = await layout();
   const { dedicatedShard } = await passes(
-    'celebrity --rate 150 --duration 3 --cap none --variants saltedRead,dedicatedShard,readCopies',
+    'celebrity --duration 3 --cap none --variants saltedRead,dedicatedShard,readCopies',
   );
   expect(Object.keys(dedicatedShard.readsPerSecond)).toHaveLength(4);
   expect(await layout()).toEqual(before);
