@@ -69,7 +69,7 @@ test.each([
   ['50 to 200', '1,000', 'line 3: rate must be'],
   ['for 1s', 'for 5s', 'line 4: burst must be like'],
   ['42, 77', '1 024', 'line 5: hot must be 1 to 100 product ids'],
-  ['42, 77', '1,234', 'with a space after each comma'],
+  ['42, 77', '1,234', 'line 5: hot must be 1 to 100 product ids, such as 42, 1234, with a space'],
   ['42, 77', '42', 'line 7: move needs two hot products'],
   ['    hot: 42, 77\n', '', 'line 5: share needs hot products'],
   [
