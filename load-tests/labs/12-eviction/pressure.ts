@@ -24,6 +24,12 @@ export const RECORDS = 100;
 export const PRODUCTS = 20_000;
 const PRODUCT = { value: 'x'.repeat(900), version: 1 };
 
+/**
+ * Every key has this hash tag, and so one slot. Redis 8 spends memory on each slot in use, and looks
+ * for expired keys slot by slot, so with many slots the lab would fill it at another point than 7.0.
+ */
+const OWNER = 1;
+
 /** At most 5,000 reads a second, so that a TTL covers no more reads on a quicker machine. */
 const READS_A_STEP = 50;
 const STEP_MS = 10;
@@ -41,13 +47,13 @@ export async function applyPressure(
   const sessions = new SessionStore(stateRedis, {
     idleMs: HOUR_MS,
     lifeMs: HOUR_MS,
-    maxPerOwner: 1,
+    maxPerOwner: SESSIONS + reads,
   });
 
   const tokens: string[] = [];
-  const signIn = async (owner: number): Promise<unknown> =>
-    tokens.push(await sessions.open(owner, { owner }));
-  const records = Array.from({ length: RECORDS }, (_, index) => `record:${index}`);
+  const signIn = async (shopper: number): Promise<unknown> =>
+    tokens.push(await sessions.open(OWNER, { shopper }));
+  const records = Array.from({ length: RECORDS }, (_, index) => `{${OWNER}}:record:${index}`);
   await inParallel(Array(SESSIONS).keys(), signIn);
   await inParallel(records, (key) => stateRedis.set(key, 'has no TTL'));
   await cache.server.config('SET', 'maxmemory', (await cache.info('used_memory')) + memory * 1000);
@@ -57,7 +63,7 @@ export async function applyPressure(
   let hits = 0;
   let signInsRefused = 0;
   const read = async (index: number): Promise<void> => {
-    const key = productKey(tailProduct(crowd, index));
+    const key = `{${OWNER}}:${productKey(tailProduct(crowd, index))}`;
     if ((await products.get(key, () => Promise.resolve(PRODUCT))).outcome === 'hit') hits += 1;
   };
   for (let first = 0; first < reads; first += READS_A_STEP) {
