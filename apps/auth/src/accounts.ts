@@ -8,13 +8,12 @@ import {
   type ShopperTokens,
   type SignedIn,
 } from '@doorbuster/contracts';
-import type { Deadline } from '@doorbuster/service-kit';
+import { Sessions, type Deadline } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import pLimit from 'p-limit';
 import { AccountStore } from './account-store.js';
 import { AttemptLimit } from './attempt-limit.js';
 import { Passwords } from './passwords.js';
-import { Sessions } from './sessions.js';
 
 const SESSIONS_OPENED_AT_ONCE = 500;
 

@@ -8,10 +8,9 @@ import {
   type ShopperTokens,
   type SignedIn,
 } from '@doorbuster/contracts';
-import { Answers, Deadline } from '@doorbuster/service-kit';
+import { Answers, Deadline, Sessions } from '@doorbuster/service-kit';
 import { Controller } from '@nestjs/common';
 import { Accounts } from './accounts.js';
-import { Sessions } from './sessions.js';
 
 @Controller()
 export class AuthController {
@@ -28,16 +27,6 @@ export class AuthController {
   @Answers(authRpc.signIn)
   signIn(attempt: Attempt, deadline: Deadline): Promise<SignedIn | Refusal> {
     return this.accounts.signIn(attempt, deadline);
-  }
-
-  @Answers(authRpc.identify)
-  identify(token: string): Promise<Account | null> {
-    return this.sessions.use(token);
-  }
-
-  @Answers(authRpc.peek)
-  peek(token: string): Promise<Account | null> {
-    return this.sessions.peek(token);
   }
 
   @Answers(authRpc.signOut)

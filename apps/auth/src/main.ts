@@ -1,11 +1,10 @@
-import { migrate, startService, StateRedisModule } from '@doorbuster/service-kit';
+import { migrate, Sessions, startService, StateRedisModule } from '@doorbuster/service-kit';
 import { Module } from '@nestjs/common';
 import { AccountStore } from './account-store.js';
 import { Accounts } from './accounts.js';
 import { AttemptLimit } from './attempt-limit.js';
 import { AuthController } from './auth.controller.js';
 import { Passwords } from './passwords.js';
-import { Sessions } from './sessions.js';
 
 @Module({
   imports: [StateRedisModule],

@@ -1,4 +1,4 @@
-import { CacheRedisModule, StateRedisModule } from '@doorbuster/service-kit';
+import { CacheRedisModule, Sessions, StateRedisModule } from '@doorbuster/service-kit';
 import { Module } from '@nestjs/common';
 import { AccountsController } from './accounts/accounts.controller.js';
 import { Admission } from './admission/admission.js';
@@ -43,6 +43,7 @@ import { StockController } from './stock/stock.controller.js';
     ProductReads,
     ProductReplies,
     RequestMetrics,
+    Sessions,
     ViewCounter,
   ],
 })

@@ -1,4 +1,4 @@
-import { consumeStreams, startService, StateRedisModule } from '@doorbuster/service-kit';
+import { consumeStreams, Sessions, startService, StateRedisModule } from '@doorbuster/service-kit';
 import { Module } from '@nestjs/common';
 import { EventStreams } from './event-streams.js';
 import { GatewayLinks } from './gateway-links.js';
@@ -11,7 +11,15 @@ import { ShopperInboxes, StateChannels } from './redis.js';
 @Module({
   imports: [StateRedisModule],
   controllers: [OrderEventsController, StockEventsController],
-  providers: [EventStreams, GatewayLinks, OrderFeeds, ProductFeeds, ShopperInboxes, StateChannels],
+  providers: [
+    EventStreams,
+    GatewayLinks,
+    OrderFeeds,
+    ProductFeeds,
+    Sessions,
+    ShopperInboxes,
+    StateChannels,
+  ],
 })
 class NotificationModule {}
 

@@ -51,10 +51,6 @@ const repeatable = { repeatable: true };
 export const authRpc = {
   register: rpc('auth.register', attempt).returns<SignedIn | Refusal>(),
   signIn: rpc('auth.signIn', attempt).returns<SignedIn | Refusal>(),
-  /** Whose session this is, if anyone's. It counts as use, and slides the expiry. */
-  identify: rpc('auth.identify', token, repeatable).returns<Account | null>(),
-  /** The same without sliding the expiry, for a connection that stays open by itself. */
-  peek: rpc('auth.peek', token, repeatable).returns<Account | null>(),
   signOut: rpc('auth.signOut', token, repeatable).returns<void>(),
   signOutEverywhere: rpc('auth.signOutEverywhere', accountId, repeatable).returns<void>(),
   setRole: rpc('auth.setRole', roleChange, repeatable).returns<Account | Refusal>(),

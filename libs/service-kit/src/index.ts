@@ -16,6 +16,7 @@ export * from './rpc/answers.js';
 export * from './rpc/deadline.js';
 export * from './rpc/rpc-client.js';
 export * from './secrets.js';
+export * from './sessions.js';
 export * from './start-service.js';
 export * from './streams/consumes.js';
 export * from './streams/queue-stats.js';

@@ -16,7 +16,7 @@ export function* shardsComeBack(evidence: Evidence): Iterable<Finding> {
 
 /**
  * From the crash or freeze of a `state` primary to the first answer that needed its shard. Undefined
- * for other faults, and where auth, which the answer needs too, had a fault of its own. A shard
+ * for other faults, and where a gateway, which the answer needs too, had a fault of its own. A shard
  * that never answers again is a breach of promise 7.
  */
 export function failoverGapMs(evidence: Evidence, fault: Fault): number | undefined {
@@ -28,6 +28,6 @@ export function failoverGapMs(evidence: Evidence, fault: Fault): number | undefi
   const to = answers.reduce((first, { endedAt }) => Math.min(first, endedAt), Infinity);
   const isBlurred = evidence
     .faultsIn({ from: fault.from, to }, 0)
-    .some((other) => touches(other, 'auth') || touches(other, 'gateway'));
+    .some((other) => touches(other, 'gateway'));
   return to === Infinity || isBlurred ? undefined : Math.round(to - fault.from);
 }

@@ -5,7 +5,7 @@
  * It is a Fastify hook rather than a Nest guard. It runs before the body is read, so a refused
  * request costs next to nothing, and when the limiter has a spare token it needs no promise.
  */
-import { authRpc, refuse, type Refusal } from '@doorbuster/contracts';
+import { refuse, type Refusal } from '@doorbuster/contracts';
 import type { Verdict } from '@doorbuster/redis-patterns';
 import {
   Config,
@@ -14,6 +14,7 @@ import {
   RpcClient,
   secretCheck,
   sendProblem,
+  Sessions,
 } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest, onRequestHookHandler } from 'fastify';
@@ -38,6 +39,7 @@ export class Admission {
     private readonly clientName: ClientName,
     private readonly limit: BrowseLimit,
     private readonly rpc: RpcClient,
+    private readonly sessions: Sessions,
     private readonly settings: LiveSettings,
     config: Config,
   ) {
@@ -75,18 +77,15 @@ export class Admission {
       request.admitted = { client: 'admin', leftMs: deadline.leftMs };
       return undefined;
     }
-    return this.identify(token, deadline).then(
+    return this.identify(token).then(
       async (session) =>
         (await this.count(request, reply, deadline, session)) ?? checkRights(access, session),
     );
   }
 
-  private async identify(
-    token: string | undefined,
-    deadline: Deadline,
-  ): Promise<Session | undefined> {
+  private async identify(token: string | undefined): Promise<Session | undefined> {
     if (!token || this.isAdminToken(token)) return undefined;
-    const account = await this.rpc.call(authRpc.identify, token, deadline);
+    const account = await this.sessions.use(token);
     return account ? { token, account } : undefined;
   }
 

@@ -1,11 +1,9 @@
-import { authRpc, type StreamRequest } from '@doorbuster/contracts';
+import type { StreamRequest } from '@doorbuster/contracts';
 import { Doorbell, InboxReader, type Delivery } from '@doorbuster/redis-patterns';
-import { Deadline, Log, RpcClient } from '@doorbuster/service-kit';
+import { Log, Sessions } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import { RESYNC, withId, type Listener } from '../frames.js';
 import { LOOK_EVERY_MS, ShopperInboxes, StateChannels } from '../redis.js';
-
-const PEEK_WITHIN_MS = 1500;
 
 type Session = NonNullable<StreamRequest['session']>;
 
@@ -22,7 +20,7 @@ export class OrderFeeds {
   constructor(
     private readonly inboxes: ShopperInboxes,
     private readonly channels: StateChannels,
-    private readonly rpc: RpcClient,
+    private readonly sessions: Sessions,
     private readonly log: Log,
   ) {}
 
@@ -45,10 +43,8 @@ export class OrderFeeds {
       try {
         unsent ||= framesOf(await reader.read());
         // Read first, check second: then nothing that happened after a sign-out is ever sent.
-        // While auth is away the events wait, here and in the inbox.
-        if (!(await this.rpc.call(authRpc.peek, session.token, new Deadline(PEEK_WITHIN_MS)))) {
-          return bell.close();
-        }
+        // While the session's node is away the events wait, here and in the inbox.
+        if (!(await this.sessions.peek(session.token))) return bell.close();
         if (unsent) listener.send(unsent);
         unsent = '';
       } catch (error) {
