@@ -51,6 +51,14 @@ test('with every catalog frozen, reads get 503', () =>
     for (let wave = 0; wave < 3; wave++) (await readCold()).forEach(expectUnavailable);
   }));
 
+test('with every auth frozen, those who are signed in go on shopping', async () => {
+  const { body } = await stack.admin().post('/api/admin/shoppers', { count: 1 });
+  const shopper = stack.client().as(body.tokens[0]);
+  await during('auth', 'SIGSTOP', async () => {
+    expect((await shopper.put('/api/cart/items/1', { quantity: 1 })).status).toBe(200);
+  });
+});
+
 test('when Postgres crashes, cached products are still served', async () => {
   const path = `/api/products/${++lastId}`;
   await eventually(async () =>
