@@ -12,6 +12,7 @@ export class Terms {
   private readonly batcher = new Batcher<number[], TermsById>({
     name: 'get prices',
     maxWeight: 5000,
+    gatherMs: 5,
     weigh: (productIds) => productIds.length,
     run: async (lists) => {
       const productIds = [...new Set(lists.flat())];

@@ -21,6 +21,19 @@ test('a lone item starts at once, and those that come meanwhile share the next b
   expect(batches).toEqual([[1], [2, 3]]);
 });
 
+test('only a batch that was shared makes the next one gather', async () => {
+  const { batches, batcher } = doubler({ gatherMs: 1000 });
+  await batcher.add(1);
+  const shared = Promise.all([batcher.add(2), batcher.add(3)]);
+  await nextTurn();
+  expect(batches).toEqual([[1], [2, 3]]);
+  await shared;
+  const early = batcher.add(4);
+  await nextTurn();
+  await Promise.all([early, batcher.add(5)]);
+  expect(batches.at(-1)).toEqual([4, 5]);
+});
+
 test('batches are cut by weight, and a failure stays within its own', async () => {
   const { batches, batcher } = doubler({ maxWeight: 15, weigh: (item) => item });
   const results = await Promise.allSettled([1, 13, 2, 40, 3].map((item) => batcher.add(item)));

@@ -3,6 +3,7 @@
  * a time, and the items that arrive meanwhile are the next. So a lone item waits for no timer, and
  * batches grow by themselves with the load.
  */
+import { setTimeout as sleep } from 'node:timers/promises';
 import { currentTraceparent, inSpanOfEach, type Traceparent } from './tracing/spans.js';
 import { tracer } from './tracing/tracer.js';
 
@@ -17,6 +18,11 @@ export interface BatcherOptions<Item, Result> {
   maxWeight: number;
   /** By default each item weighs 1. */
   weigh?(item: Item): number;
+  /**
+   * For work so quick that its batches would stay small even in a crowd: after a batch that was
+   * shared, the next one gathers items for this long. Items that come one at a time never wait.
+   */
+  gatherMs?: number;
 }
 
 interface Waiter<Item, Result> {
@@ -58,6 +64,8 @@ export class Batcher<Item, Result> {
       } catch (error) {
         for (const waiter of batch) waiter.reject(error);
       }
+      const { gatherMs, maxWeight } = this.options;
+      if (gatherMs && batch.length > 1 && this.waitingWeight < maxWeight) await sleep(gatherMs);
     }
     this.running = false;
   }
