@@ -111,12 +111,15 @@ export class OrderCommitter {
     //   replica B: looks for K, and finds nothing
     //   replica A: COMMIT
     //   replica B: locks the row, and tells the retry of K that it is sold out
-    const available = await lockStock(tx, [...new Set(products)]);
-    const { outcomes, fresh, taken } = decide(attempts, await knownOrders(tx, attempts), available);
+    // The two share a round trip, and Postgres starts the second when the first has ended.
+    const [available, known] = await Promise.all([
+      lockStock(tx, [...new Set(products)]),
+      knownOrders(tx, attempts),
+    ]);
+    const { outcomes, fresh, taken } = decide(attempts, known, available);
     if (fresh.length === 0) return { result: outcomes };
 
-    await insertAndNumber(tx, fresh);
-    const stock = await moveStock(tx, taken);
+    const [, stock] = await Promise.all([insertAndNumber(tx, fresh), moveStock(tx, taken)]);
     this.backlog.grow(fresh.length);
     const reservedOrderIds = fresh.map(({ id }) => id);
     const traces = tracesOfBatch(

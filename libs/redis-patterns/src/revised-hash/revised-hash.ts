@@ -32,8 +32,8 @@ export class RevisedHash {
   ) {}
 
   async read(key: string): Promise<Revised> {
-    const { revision = NO_REVISION, ...fields } = await this.redis.hgetall(key);
-    return { revision, fields: Object.entries(fields) };
+    // Not `hgetall()`, which makes an object of the reply. That is slow when the fields are numbers.
+    return asRevised((await this.redis.call('HGETALL', key)) as string[]);
   }
 
   /** A `null` value removes the field. Gives `null`, and changes nothing, if the hash is full. */
@@ -41,15 +41,20 @@ export class RevisedHash {
     const { maxFields, ttlMs } = this.limits;
     const revision = randomUUID();
     const flat = await edit(this.redis, [key], [field, value ?? '', revision, maxFields, ttlMs]);
-    if (!flat) return null;
-    const fields: Revised['fields'] = [];
-    for (let i = 0; i < flat.length; i += 2) {
-      if (flat[i] !== 'revision') fields.push([flat[i]!, flat[i + 1]!]);
-    }
-    return { revision, fields };
+    return flat && asRevised(flat);
   }
 
   async removeIfAt(key: string, revision: string): Promise<boolean> {
     return (await remove(this.redis, [key], [revision])) === 1;
   }
+}
+
+/** From name, value, name, value and so on. */
+function asRevised(flat: string[]): Revised {
+  const document: Revised = { revision: NO_REVISION, fields: [] };
+  for (let i = 0; i < flat.length; i += 2) {
+    if (flat[i] === 'revision') document.revision = flat[i + 1]!;
+    else document.fields.push([flat[i]!, flat[i + 1]!]);
+  }
+  return document;
 }

@@ -15,6 +15,8 @@ export class Database extends pg.Pool {
       // A process that freezes in a transaction must not keep its row locks.
       idle_in_transaction_session_timeout: 3000,
       idleTimeoutMillis: 60_000,
+      // Statements that are started together leave together, and run in that order.
+      pipeline: true,
       ...options,
     });
     // A lost connection fails its query, if it has one. Unheard, it would also end the process.
