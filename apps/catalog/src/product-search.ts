@@ -15,16 +15,17 @@ import {
 import { Config, Database, Turnstile, type Deadline } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import { PRODUCT_COLUMNS } from './product-store.js';
-
-const WORDS = `plainto_tsquery('english', $1)`;
-const GROUPS = {
-  n: `($1::text IS NULL OR name_words @@ ${WORDS})`,
-  d: `words @@ ${WORDS} AND NOT name_words @@ ${WORDS}`,
-};
-type Group = keyof typeof GROUPS;
+import {
+  anywhere,
+  byWalking,
+  endOfTwoBlocks,
+  inTwoBlocks,
+  listing,
+  type Group,
+} from './search-steps.js';
 
 const MAX_CATEGORIES = 1000;
-const NEAR_IDS = 5000;
+const NEAR_IDS = 2000;
 
 const BUSY = refuse('unavailable', 'Too many people are searching. Try again shortly');
 
@@ -72,46 +73,34 @@ export class ProductSearch {
     return { items, nextCursor: found.length > limit ? `${lastGroup}${items.at(-1)!.id}` : null };
   }
 
-  // Left to itself, Postgres takes a word that it has no statistics for, such as a typing error, for
-  // common enough to meet soon, and walks the whole table in id order. So it may walk the next few
-  // thousand ids only. If those do not fill the page, the words are rare, and their index is best.
+  // Left to itself, Postgres either walks the whole table in id order in search of a rare word, or
+  // reads every product that has a common one. So the search widens in steps, until the page is full.
   private async find(
-    query: ProductQuery,
-    group: Group,
-    afterId: number,
-    limit: number,
-  ): Promise<Product[]> {
-    const select = this.select.bind(this, query, group);
-    if (query.q === undefined) return select('id > $4::bigint ORDER BY id', limit, afterId);
-    const near = await select(
-      `id > $4::bigint AND id <= $4::bigint + ${NEAR_IDS} ORDER BY id`,
-      limit,
-      afterId,
-    );
-    if (near.length === limit) return near;
-    // `+ 0` keeps the primary key out of the plan.
-    const far = await select(
-      'id + 0 > $4::bigint ORDER BY id + 0',
-      limit - near.length,
-      afterId + NEAR_IDS,
-    );
-    return [...near, ...far];
-  }
-
-  // Not a prepared statement: the best plan depends on how rare the words are.
-  private async select(
     { q, category }: ProductQuery,
     group: Group,
-    idsAndOrder: string,
-    limit: number,
     afterId: number,
+    limit: number,
   ): Promise<Product[]> {
-    const { rows } = await this.database.query<Product>(
-      `SELECT ${PRODUCT_COLUMNS} FROM products
-       WHERE ${GROUPS[group]} AND ($2::text IS NULL OR lower(category) = lower($2)) AND ${idsAndOrder}
-       LIMIT $3`,
-      [q, category, limit, afterId],
-    );
-    return rows;
+    const found: Product[] = [];
+    const add = async (step: string): Promise<void> => {
+      if (found.length === limit) return;
+      // Not a prepared statement: the plan depends on which of the values are null.
+      const { rows } = await this.database.query<Product>(
+        `SELECT ${PRODUCT_COLUMNS} FROM products WHERE ${step} LIMIT $3`,
+        [q, category, limit - found.length],
+      );
+      found.push(...rows);
+    };
+    if (q === undefined) return add(listing(afterId)).then(() => found);
+
+    let readTo = afterId + NEAR_IDS;
+    await add(byWalking(group, afterId, readTo));
+    // Words that turn up so soon have too many products to read them all.
+    if (found.length > 0) {
+      await add(inTwoBlocks(group, readTo));
+      readTo = endOfTwoBlocks(readTo);
+    }
+    await add(anywhere(group, readTo));
+    return found;
   }
 }
