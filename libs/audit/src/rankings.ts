@@ -51,10 +51,15 @@ export async function wrongRankings(
       read: () => readBoard(state, bestsellersBoardOf(today)),
     },
   ];
-  // The checks wait side by side, but their one connection runs one query at a time.
+  // The checks wait side by side, but read in turn: parsing one's many rows would keep another from
+  // hearing Redis before its timeout.
   const inTurn = pLimit(1);
   const checks = copies.map((copy) =>
-    check(copy, () => inTurn(totalsOf, database, copy.query), patienceMs),
+    check(
+      { ...copy, read: (ids) => inTurn(() => copy.read(ids)) },
+      () => inTurn(totalsOf, database, copy.query),
+      patienceMs,
+    ),
   );
   return (await Promise.all(checks)).flat();
 }
