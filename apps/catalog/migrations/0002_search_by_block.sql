@@ -6,7 +6,6 @@ CREATE INDEX products_by_name_word_and_block ON products
   USING gin (name_words, (ARRAY[lower(category)]), (ARRAY[id / 25000]));
 CREATE INDEX products_by_word_and_block ON products
   USING gin (words, (ARRAY[lower(category)]), (ARRAY[id / 25000]));
-ANALYZE products;
 
 -- Last, because it is the one step that keeps readers out until the commit.
 DROP INDEX products_by_name_word, products_by_word;

@@ -120,9 +120,11 @@ async function apply(home: Home, plan: Plan, secrets: Secrets, report: Report): 
     if (cold) {
       report('Starting Postgres, two Redis Clusters and the services');
       readdressNodes(home, plan.redis);
-      await initPostgres(postgresOptions(home, plan, secrets));
     }
-    const specs = await processSpecs(home, plan, secrets);
+    const [, specs] = await Promise.all([
+      cold && initPostgres(postgresOptions(home, plan, secrets)),
+      processSpecs(home, plan, secrets),
+    ]);
     home.wanted.write({ portBlock: plan.portBlock!, specs });
     if (cold) startSupervisor(home);
     await awaitReady(home);

@@ -49,7 +49,7 @@ export async function startService(service: ServiceDefinition): Promise<void> {
   if (service.answersRpc && !RPC_PORT) throw new Error('Wrong environment: RPC_PORT: is not set');
   const flushSpans = OTEL_EXPORTER_OTLP_ENDPOINT && (await startTracing(service.name, log));
 
-  await untilPostgresAnswers(log, () =>
+  const schemaPrepared = untilPostgresAnswers(log, () =>
     withConnection(POSTGRES_URL, async (client) => {
       const { rows } = await client.query<{ prepared: boolean }>(
         `SELECT to_regclass('platform.replicas') IS NOT NULL AS prepared`,
@@ -60,7 +60,7 @@ export async function startService(service: ServiceDefinition): Promise<void> {
   );
 
   const root = KitModule.around(service.module, config, log);
-  const app = await createApp(root, log, service.fastify);
+  const [app] = await Promise.all([createApp(root, log, service.fastify), schemaPrepared]);
   if (service.answersRpc) {
     const options = { host: HOST, port: RPC_PORT, socketClass: RpcSocket, gracefulShutdown: true };
     app.connectMicroservice<TcpOptions>({ transport: Transport.TCP, options });

@@ -1,5 +1,4 @@
 import { fileURLToPath } from 'node:url';
-import fastifyStatic from '@fastify/static';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 
 /** Nothing inline, nothing from another origin, and no framing. */
@@ -19,7 +18,7 @@ export function servePage(app: NestFastifyApplication, folder: URL): void {
   const fastify = app.getHttpAdapter().getInstance();
   // In a scope of its own, so that the hook and the decorator cost the API's routes nothing.
   fastify.register(async (scope) => {
-    await scope.register(fastifyStatic, {
+    await scope.register(import('@fastify/static'), {
       root: fileURLToPath(folder),
       serve: false,
       preCompressed: true,
