@@ -151,7 +151,7 @@ test('an order that loses its key to another replica at the last moment is told 
        INSERT INTO payment.charges SELECT 'order-' || id, $1, 0, 'declined' FROM rival`,
       [account.id],
     );
-    const reply = order(shopper, basket(id), 'key');
+    const reply = tryOrder(shopper, basket(id), 'key');
     await shop.untilBlocked();
     return { reply };
   });

@@ -7,6 +7,7 @@ import { isRefusal, refuse, type Refusal } from '@doorbuster/contracts';
 import {
   Batcher,
   defineStatement,
+  inOrder,
   LiveSettings,
   tracesOfBatch,
   type Deadline,
@@ -112,14 +113,14 @@ export class OrderCommitter {
     //   replica A: COMMIT
     //   replica B: locks the row, and tells the retry of K that it is sold out
     // The two share a round trip, and Postgres starts the second when the first has ended.
-    const [available, known] = await Promise.all([
+    const [available, known] = await inOrder(
       lockStock(tx, [...new Set(products)]),
       knownOrders(tx, attempts),
-    ]);
+    );
     const { outcomes, fresh, taken } = decide(attempts, known, available);
     if (fresh.length === 0) return { result: outcomes };
 
-    const [, stock] = await Promise.all([insertAndNumber(tx, fresh), moveStock(tx, taken)]);
+    const [, stock] = await inOrder(insertAndNumber(tx, fresh), moveStock(tx, taken));
     this.backlog.grow(fresh.length);
     const reservedOrderIds = fresh.map(({ id }) => id);
     const traces = tracesOfBatch(

@@ -1,8 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually, startPostgres } from '@doorbuster/testing';
 import { Log } from '../log.js';
 import { Platform } from '../platform/platform.js';
 import { preparePostgres, roleUrl } from '../platform/prepare-postgres.js';
-import { Database } from './database.js';
+import { Database, inOrder } from './database.js';
 import { withConnection } from './migrate.js';
 import { Outbox } from './outbox.js';
 
@@ -32,6 +33,30 @@ test.each([
   await expect(withConnection(urlOf(role), (client) => client.query(sql))).rejects.toThrow(
     'permission denied',
   );
+});
+
+test('of two statements that share a round trip, the failure of the first is the cause', async () => {
+  const heardLate = (promise) => promise.finally(() => sleep(20));
+  const both = database.transaction((tx) =>
+    inOrder(heardLate(tx.query('SELECT 1 / 0')), tx.query('SELECT 1')),
+  );
+  await expect(both).rejects.toThrow('division by zero');
+});
+
+test('statements on their way to a frozen Postgres fail, and the pool goes on', async () => {
+  const impatient = new Database(urlOf('checkout'), { max: 1, query_timeout: 1000 });
+  const [{ pid }] = (await impatient.query('SELECT pg_backend_pid() AS pid')).rows;
+  try {
+    const both = impatient.transaction((tx) => {
+      process.kill(pid, 'SIGSTOP');
+      return inOrder(tx.query('SELECT 1'), tx.query('SELECT 2'));
+    });
+    await expect(both).rejects.toThrow('timeout');
+    await eventually(() => impatient.query('SELECT 1'));
+  } finally {
+    process.kill(pid, 'SIGCONT');
+    await impatient.end();
+  }
 });
 
 test('a connection that is lost in a transaction fails that transaction and nothing else', async () => {
