@@ -77,15 +77,18 @@ export class Admission {
       request.admitted = { client: 'admin', leftMs: deadline.leftMs };
       return undefined;
     }
-    return this.identify(token).then(
+    return this.identify(token, deadline).then(
       async (session) =>
         (await this.count(request, reply, deadline, session)) ?? checkRights(access, session),
     );
   }
 
-  private async identify(token: string | undefined): Promise<Session | undefined> {
+  private async identify(
+    token: string | undefined,
+    deadline: Deadline,
+  ): Promise<Session | undefined> {
     if (!token || this.isAdminToken(token)) return undefined;
-    const account = await this.sessions.use(token);
+    const account = await deadline.within('Checking the session', this.sessions.use(token));
     return account ? { token, account } : undefined;
   }
 

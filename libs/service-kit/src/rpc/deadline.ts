@@ -9,4 +9,12 @@ export class Deadline {
   get leftMs(): number {
     return Math.max(0, Math.round(this.at - performance.now()));
   }
+
+  /** Stops waiting for `work` at the deadline. The work itself goes on. */
+  within<Result>(what: string, work: Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      const timer = setTimeout(() => reject(new Error(`${what} took too long`)), this.leftMs);
+      void work.then(resolve, reject).then(() => clearTimeout(timer));
+    });
+  }
 }
