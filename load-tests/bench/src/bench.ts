@@ -26,6 +26,8 @@ export interface BenchShop extends Omit<BaselineConfig, 'httpPort' | 'rpcPort'> 
   loadKey: string;
   servicePids: number[];
   storePids: number[];
+  /** The service, the cluster or `postgres`, by process id. */
+  parts: ReadonlyMap<number, string>;
 }
 
 export interface Workbench {

@@ -40,5 +40,10 @@ export async function openShop(
     // Control is no part of the shop.
     servicePids: pidsOf(plan.replicas.filter(({ service }) => service !== 'control')),
     storePids: pidsOf([plan.postgres, ...plan.redis]),
+    parts: new Map([
+      [pids.get(plan.postgres.id)!, 'postgres'],
+      ...plan.redis.map(({ id, cluster }) => [pids.get(id)!, cluster] as const),
+      ...plan.replicas.map(({ id, service }) => [pids.get(id)!, service] as const),
+    ]),
   };
 }

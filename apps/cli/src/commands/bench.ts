@@ -71,4 +71,10 @@ function printBench({ name, against, judgedBy, target, ratio, spread, sides }: B
       ...[perSecond, p99Ms, cpuMicroseconds].map((figure) => formatFigure(figure)),
     ]),
   );
+  const { cpuByPart, cpuMicroseconds } = sides.ours!;
+  const shares = Object.entries(cpuByPart)
+    .filter(([, spent]) => spent >= cpuMicroseconds / 100)
+    .sort(([, a], [, b]) => b - a)
+    .map(([part, spent]) => `${part} ${formatFigure(spent)}`);
+  console.log(`\nOurs, in µs: ${shares.join(', ')}`);
 }

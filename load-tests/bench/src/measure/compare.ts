@@ -5,6 +5,8 @@ export interface Figures {
   perSecond: number;
   perCpuSecond: number;
   cpuMicroseconds: number;
+  /** The same, by the part of the shop that spent them. Other processes count as `own`. */
+  cpuByPart: Record<string, number>;
   p99Ms: number;
 }
 
@@ -71,21 +73,33 @@ export async function compare(
 async function measure(side: Side, forSeconds: number, { shop }: BenchContext): Promise<Figures> {
   const cpuSoFar = await countCpu([...side.pids, ...shop.storePids]);
   const { done, seconds, p99Ms } = await side.run(forSeconds);
-  const cpuMs = await cpuSoFar();
+  const cpuByPart: Figures['cpuByPart'] = {};
+  let cpuMs = 0;
+  for (const [pid, ms] of await cpuSoFar()) {
+    const part = shop.parts.get(pid) ?? 'own';
+    cpuByPart[part] = (cpuByPart[part] ?? 0) + (ms / done) * 1000;
+    cpuMs += ms;
+  }
   return {
     perSecond: done / seconds,
     perCpuSecond: (done / cpuMs) * 1000,
     cpuMicroseconds: (cpuMs / done) * 1000,
+    cpuByPart,
     p99Ms,
   };
 }
 
 function medianOf(rounds: Figures[]): Figures {
-  const of = (figure: keyof Figures): number => median(rounds.map((round) => round[figure]));
+  const of = (figure: Exclude<keyof Figures, 'cpuByPart'>): number =>
+    median(rounds.map((round) => round[figure]));
+  const byPart = Object.keys(rounds[0]!.cpuByPart).map(
+    (part) => [part, median(rounds.map(({ cpuByPart }) => cpuByPart[part] ?? 0))] as const,
+  );
   return {
     perSecond: of('perSecond'),
     perCpuSecond: of('perCpuSecond'),
     cpuMicroseconds: of('cpuMicroseconds'),
+    cpuByPart: Object.fromEntries(byPart),
     p99Ms: of('p99Ms'),
   };
 }

@@ -1,20 +1,28 @@
 import pidtree from 'pidtree';
 import pidusage from 'pidusage';
 
-/** Starts counting the CPU time of these processes and their children, such as Postgres's backends. */
-export async function countCpu(pids: readonly number[]): Promise<() => Promise<number>> {
-  const before = await cpuMsByPid(pids);
+/**
+ * Starts counting the CPU time of these processes, each together with its children, such as
+ * Postgres's backends. The function that it returns gives the milliseconds since, by process id.
+ */
+export async function countCpu(
+  pids: readonly number[],
+): Promise<() => Promise<Map<number, number>>> {
+  const before = await usageOf(pids);
   return async () => {
-    let ms = 0;
-    for (const [pid, after] of await cpuMsByPid(pids)) ms += after - (before.get(pid) ?? 0);
-    return ms;
+    const spent = new Map(pids.map((pid) => [pid, 0]));
+    for (const { pid, ppid, ctime } of (await usageOf(pids)).values()) {
+      const owner = spent.has(pid) ? pid : ppid;
+      spent.set(owner, (spent.get(owner) ?? 0) + ctime - (before.get(pid)?.ctime ?? 0));
+    }
+    return spent;
   };
 }
 
-async function cpuMsByPid(roots: readonly number[]): Promise<Map<number, number>> {
+async function usageOf(roots: readonly number[]): Promise<Map<number, pidusage.Status>> {
   const everyProcess = await pidtree(-1, { advanced: true });
   const children = everyProcess.filter(({ ppid }) => roots.includes(ppid)).map(({ pid }) => pid);
   const usage = await pidusage([...roots, ...children]);
   pidusage.clear();
-  return new Map(Object.values(usage).flatMap((each) => (each ? [[each.pid, each.ctime]] : [])));
+  return new Map(Object.values(usage).flatMap((each) => (each ? [[each.pid, each]] : [])));
 }

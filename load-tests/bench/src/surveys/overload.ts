@@ -5,10 +5,11 @@ import type { BenchContext, Finding, Rounds, Survey } from '../bench.js';
 import { newOrders, searches } from '../benches/requests.js';
 import { asClient, post, products, signIn } from '../benches/shop.js';
 import { median } from '../measure/compare.js';
-import { prepareTraffic, type Requests } from '../measure/wrk.js';
+import { prepareTraffic, type Replies, type Requests } from '../measure/wrk.js';
 
 const TIMES_THE_PEAK = 3;
 const PAUSE_MS = 500;
+const TRIALS = 2;
 /** So many that a shopper's last order has met its deadline before their next turn. */
 const SHOPPERS = 40_000;
 /** About the most requests of one kind that the shop takes on at once. */
@@ -51,20 +52,32 @@ async function flood(
   }
   const peak = median(peaks);
 
+  const overload = async (connections: number): Promise<Replies> => {
+    const traffic = { ...requests, connections, pauseMs: PAUSE_MS, mayBeShed: true };
+    // Longer than at the peak, as the requests under way at the end are served but not counted.
+    const work = await (await prepareTraffic(context, traffic))(shop.url, 3 * seconds);
+    await sleep(2000); // The deadline of those requests.
+    return work;
+  };
+  const offeredBy = ({ done, shed, seconds }: Replies): number => (done + shed) / seconds;
+
   // Each client pauses between requests, so those that are not waiting for a reply set the rate.
-  const pausing = (TIMES_THE_PEAK * peak * PAUSE_MS) / 1000;
-  const connections = Math.ceil(pausing + Math.min(2 * peak, MOST_UNDER_WAY));
-  const traffic = { ...requests, connections, pauseMs: PAUSE_MS, mayBeShed: true };
-  const overloaded = await prepareTraffic(context, traffic);
+  // How many do wait depends on the shop, so trial rounds add clients until the rate is there.
+  const wanted = TIMES_THE_PEAK * peak;
+  let connections = Math.ceil((wanted * PAUSE_MS) / 1000 + Math.min(2 * peak, MOST_UNDER_WAY));
+  for (let trial = 0; trial < TRIALS; trial++) {
+    const missing = wanted - offeredBy(await overload(connections));
+    if (missing <= 0) break;
+    connections += Math.ceil((2 * missing * PAUSE_MS) / 1000);
+  }
+
   const [served, offered, megabytes]: [number[], number[], number[]] = [[], [], []];
   for (let round = 0; round < rounds; round++) {
-    // Longer than at the peak, as the requests under way at the end are served but not counted.
-    const work = await overloaded(shop.url, 3 * seconds);
+    const work = await overload(connections);
     served.push((work.done - work.late) / work.seconds);
-    offered.push((work.done + work.shed) / work.seconds);
+    offered.push(offeredBy(work));
     const usage = Object.values(await pidusage(shop.servicePids));
     megabytes.push(usage.reduce((sum, each) => sum + each.memory, 0) / 1e6);
-    await sleep(2000); // The deadline of those requests.
   }
   pidusage.clear();
 
