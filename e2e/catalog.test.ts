@@ -58,6 +58,27 @@ test('an id that was missing is served as soon as it is created', async () => {
   }
 });
 
+test('a herd of 500 on an unknown id costs about one query', async () => {
+  const queries = async () => {
+    const { rows } = await withConnection(stack.access.postgresUrl, (database) =>
+      database.query(
+        `SELECT sum(calls)::integer FROM pg_stat_statements WHERE query LIKE '% FROM products WHERE id = $1'`,
+      ),
+    );
+    return rows[0].sum;
+  };
+  const [gateways, before] = [stack.urlsOf('gateway'), await queries()];
+  const read = (_, n) =>
+    stack
+      .client()
+      .at(gateways[n % 2])
+      .get('/api/products/987654321');
+  const replies = await Promise.all(Array.from({ length: 500 }, read));
+  expect(new Set(replies.map(({ status }) => status))).toEqual(new Set([404]));
+  // One for each replica of catalog, if the refill lock is held up.
+  expect([1, 2]).toContain((await queries()) - before);
+});
+
 test('search puts names first, and pages of any size visit each match once', async () => {
   const [word, category] = [newWord(), newWord()];
   const [named, described] = [[], []];

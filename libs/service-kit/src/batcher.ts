@@ -20,7 +20,7 @@ export interface BatcherOptions<Item, Result> {
   weigh?(item: Item): number;
   /**
    * For work so quick that its batches would stay small even in a crowd: after a batch that was
-   * shared, the next one gathers items for this long. Items that come one at a time never wait.
+   * shared, the next one gathers items for this long. While no batch is shared, nothing waits.
    */
   gatherMs?: number;
 }

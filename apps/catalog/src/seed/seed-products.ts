@@ -72,8 +72,7 @@ export async function seedProducts(client: Client, count: number): Promise<void>
     await client.query(INSERT, [count, JSON.stringify(sorts), brands, series, colours, assurances]);
     await client.query(indexes.map((index) => index.indexdef).join(';'));
     await client.query(`SELECT setval(pg_get_serial_sequence('products', 'id'), $1)`, [count]);
-    // The texts take far longer to analyze, and no plan depends on them.
-    await client.query('ANALYZE products (id, category)');
+    await client.query('ANALYZE products');
   }
   await client.query('COMMIT');
 }
