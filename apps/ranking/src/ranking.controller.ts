@@ -32,7 +32,7 @@ export class RankingController {
 
   @ConsumesBatch(salesEvents)
   recordSales(messages: SalesTotal[][]): Promise<void> {
-    return this.sales.record(messages.flat());
+    return this.sales.recordSoon(messages.flat());
   }
 
   @Answers(rankingRpc.addViews)

@@ -7,16 +7,28 @@ import {
   type SalesTotal,
 } from '@doorbuster/contracts';
 import { groupBy, Leaderboard, type Standing } from '@doorbuster/redis-patterns';
-import { StateRedis } from '@doorbuster/service-kit';
+import { Batcher, StateRedis } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 
 /** Redis's copy of checkout's running totals. Every write keeps the greater, so all can repeat. */
 @Injectable()
 export class Sales {
   private readonly allTime: Leaderboard;
+  private readonly batcher = new Batcher<SalesTotal[], void>({
+    name: 'record sales',
+    maxWeight: 5000,
+    gatherMs: 250,
+    weigh: (totals) => totals.length,
+    run: (lists) => this.record(lists.flat()).then(() => lists.map(() => undefined)),
+  });
 
   constructor(private readonly redis: StateRedis) {
     this.allTime = new Leaderboard(redis, bestsellersBoard);
+  }
+
+  /** A write costs a command for each key that it touches, so in a busy shop totals share writes. */
+  recordSoon(totals: SalesTotal[]): Promise<void> {
+    return this.batcher.add(totals);
   }
 
   async record(totals: SalesTotal[]): Promise<void> {

@@ -16,6 +16,7 @@ export * from './inbox/inboxes.js';
 export * from './lock/lock.js';
 export * from './pub-sub/channels.js';
 export * from './pub-sub/doorbell.js';
+export * from './pub-sub/heard-channels.js';
 export * from './rate-limit/fixed-window.js';
 export * from './rate-limit/limiter.js';
 export * from './rate-limit/local-fallback.js';

@@ -4,6 +4,7 @@ import {
   type ProductNews,
   type StockLevel,
 } from '@doorbuster/contracts';
+import { heardChannels } from '@doorbuster/redis-patterns';
 import { ConsumesBatch, Log, repeat, StateRedis, type Repeating } from '@doorbuster/service-kit';
 import { Controller, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 
@@ -11,8 +12,9 @@ const PUBLISH_EVERY_MS = 100;
 
 /**
  * Takes stock levels from the Stream, which one replica reads, to the channels, which all hear.
- * A sale changes one level thousands of times a second, so only the latest goes on. One that is
- * lost on the way is not tried again: each feed also reads the stock for itself.
+ * A sale changes one level thousands of times a second, so only the latest goes on, and only
+ * if the product is watched. One that is lost on the way is not tried again: each feed also reads
+ * the stock for itself.
  */
 @Controller()
 export class StockEventsController implements OnApplicationBootstrap, OnModuleDestroy {
@@ -34,18 +36,20 @@ export class StockEventsController implements OnApplicationBootstrap, OnModuleDe
 
   onApplicationBootstrap(): void {
     const job = { name: 'Publishing stock levels', everyMs: PUBLISH_EVERY_MS, log: this.log };
-    this.publishing = repeat(job, () => {
-      const news = [...this.latest.values()].map((data): ProductNews => ({ event: 'stock', data }));
-      this.latest.clear();
-      return Promise.all(
-        news.map((each) =>
-          this.redis.spublish(productChannel(each.data.productId), JSON.stringify(each)),
-        ),
-      );
-    });
+    this.publishing = repeat(job, () => this.publish());
   }
 
   async onModuleDestroy(): Promise<void> {
     await this.publishing?.stop();
+  }
+
+  private async publish(): Promise<void> {
+    const due = new Map([...this.latest].map(([id, level]) => [productChannel(id), level]));
+    this.latest.clear();
+    const published = [...(await heardChannels(this.redis, due.keys()))].map((channel) => {
+      const news: ProductNews = { event: 'stock', data: due.get(channel)! };
+      return this.redis.spublish(channel, JSON.stringify(news));
+    });
+    await Promise.all(published);
   }
 }

@@ -4,6 +4,7 @@ import { connectCluster } from '../cluster/connect-cluster.js';
 import { keySlot } from '../cluster/key-slot.js';
 import { Channels } from './channels.js';
 import { Doorbell } from './doorbell.js';
+import { heardChannels } from './heard-channels.js';
 
 const FOR_EVER_MS = 600_000;
 let cluster, redis, channels;
@@ -35,6 +36,16 @@ test('10,000 listeners share one subscription, which ends with the last of them'
   await eventually(() => expect(heard).toBe(10_001));
   crowd[0].close();
   await eventually(async () => expect(await redis.spublish('busy', 'anyone?')).toBe(0));
+});
+
+test('of many channels on all shards, those with a subscriber are found', async () => {
+  const all = Array.from({ length: 300 }, (_, n) => `news:${n}`);
+  const watched = all.filter((_, n) => n % 10 === 3);
+  const subscriptions = watched.map((channel) => channels.listen(channel, () => {}));
+  await Promise.all(subscriptions.map(({ ready }) => ready));
+  expect(new Set(watched.map(ownerOf)).size).toBe(3);
+  expect(await heardChannels(redis, all)).toEqual(new Set(watched));
+  for (const { close } of subscriptions) close();
 });
 
 test('a doorbell rings once subscribed, on a message, when the time is up, and on closing', async () => {
