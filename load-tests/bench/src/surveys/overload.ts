@@ -8,7 +8,9 @@ import { median } from '../measure/compare.js';
 import { prepareTraffic, type Replies, type Requests } from '../measure/wrk.js';
 
 const TIMES_THE_PEAK = 3;
-const PAUSE_MS = 500;
+const LONGEST_PAUSE_MS = 500;
+/** wrk searches a list of all its timers for each one, and with many more it is the bottleneck. */
+const MOST_PAUSING = 1000;
 const TRIALS = 2;
 /** So many that a shopper's last order has met its deadline before their next turn. */
 const SHOPPERS = 40_000;
@@ -52,8 +54,10 @@ async function flood(
   }
   const peak = median(peaks);
 
+  const wanted = TIMES_THE_PEAK * peak;
+  const pauseMs = Math.round(Math.min(LONGEST_PAUSE_MS, (MOST_PAUSING / wanted) * 1000));
   const overload = async (connections: number): Promise<Replies> => {
-    const traffic = { ...requests, connections, pauseMs: PAUSE_MS, mayBeShed: true };
+    const traffic = { ...requests, connections, pauseMs, mayBeShed: true };
     // Longer than at the peak, as the requests under way at the end are served but not counted.
     const work = await (await prepareTraffic(context, traffic))(shop.url, 3 * seconds);
     await sleep(2000); // The deadline of those requests.
@@ -63,12 +67,11 @@ async function flood(
 
   // Each client pauses between requests, so those that are not waiting for a reply set the rate.
   // How many do wait depends on the shop, so trial rounds add clients until the rate is there.
-  const wanted = TIMES_THE_PEAK * peak;
-  let connections = Math.ceil((wanted * PAUSE_MS) / 1000 + Math.min(2 * peak, MOST_UNDER_WAY));
+  let connections = Math.ceil((wanted * pauseMs) / 1000 + Math.min(2 * peak, MOST_UNDER_WAY));
   for (let trial = 0; trial < TRIALS; trial++) {
     const missing = wanted - offeredBy(await overload(connections));
     if (missing <= 0) break;
-    connections += Math.ceil((2 * missing * PAUSE_MS) / 1000);
+    connections += Math.ceil((2 * missing * pauseMs) / 1000);
   }
 
   const [served, offered, megabytes]: [number[], number[], number[]] = [[], [], []];
