@@ -2,6 +2,7 @@ import { serviceOptions } from '@doorbuster/contracts';
 import { readEnvironment, servePage, startService, traceRequests } from '@doorbuster/service-kit';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { z } from 'zod';
+import { acceptFirst } from './admission/accept-first.js';
 import { Admission } from './admission/admission.js';
 import { GatewayModule } from './gateway.module.js';
 import { serveOpenApi } from './openapi.js';
@@ -20,6 +21,7 @@ await startService({
     guardApiRoutes(app);
     app.get(ExpressLane).open(app.getHttpServer());
     traceRequests(app);
+    acceptFirst(app.getHttpServer());
     serveOpenApi(app);
     servePage(app, new URL('../../storefront/dist', import.meta.url));
   },

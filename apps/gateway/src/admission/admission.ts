@@ -5,6 +5,7 @@
  * It is a Fastify hook rather than a Nest guard. It runs before the body is read, so a refused
  * request costs next to nothing, and when the limiter has a spare token it needs no promise.
  */
+import type { IncomingMessage } from 'node:http';
 import { refuse, type Refusal } from '@doorbuster/contracts';
 import type { Verdict } from '@doorbuster/redis-patterns';
 import {
@@ -18,6 +19,7 @@ import {
 } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest, onRequestHookHandler } from 'fastify';
+import { heldForMs } from './accept-first.js';
 import type { AccessLevel, AccessRule } from './access.js';
 import { BrowseLimit } from './browse-limit.js';
 import type { Session } from './caller.js';
@@ -25,7 +27,10 @@ import { ClientName } from './client-name.js';
 import { isCrossSiteWrite, SIGNED_OUT, tokenOf } from './credentials.js';
 
 /** Every reply starts within two seconds. All hops share this much, and the rest is margin. */
-export const DEADLINE_MS = 1800;
+const DEADLINE_MS = 1800;
+
+export const deadlineOf = (request: IncomingMessage): Deadline =>
+  new Deadline(DEADLINE_MS - heldForMs(request));
 
 const OVERLOADED = refuse('unavailable', 'The shop is overloaded. Try again shortly');
 
@@ -47,16 +52,24 @@ export class Admission {
   }
 
   hookFor({ level, waitsFor }: AccessRule): onRequestHookHandler {
+    // These count as under way too. Or a burst would all get in before its first call was made.
+    let beingAdmitted = 0;
     return (request, reply, done) => {
       // Not thrown: in a flood most replies are refusals, and an Error is costly to make.
       const finish = (refusal: Outcome): void => (refusal ? sendProblem(reply, refusal) : done());
       // First of all, so that what is shed costs no other service anything.
-      if (waitsFor && this.rpc.underWay(waitsFor) >= this.settings.current.underWayLimit) {
+      if (
+        waitsFor &&
+        beingAdmitted + this.rpc.underWay(waitsFor) >= this.settings.current.underWayLimit
+      ) {
         return finish(OVERLOADED);
       }
       const outcome = this.admit(level, request, reply);
-      if (outcome instanceof Promise) outcome.then(finish, done);
-      else finish(outcome);
+      if (!(outcome instanceof Promise)) return finish(outcome);
+      beingAdmitted += 1;
+      const uncount = (): void => void (beingAdmitted -= 1);
+      outcome.then(uncount, uncount);
+      outcome.then(finish, done);
     };
   }
 
@@ -67,7 +80,7 @@ export class Admission {
   ): Outcome | Promise<Outcome> {
     if (isCrossSiteWrite(request))
       return refuse('forbidden', 'Writes from other sites are refused');
-    const deadline = new Deadline(DEADLINE_MS);
+    const deadline = deadlineOf(request.raw);
     if (access === 'public') return this.count(request, reply, deadline);
 
     reply.header('cache-control', 'no-store');

@@ -10,7 +10,6 @@ import type { IncomingMessage, RequestListener, Server, ServerResponse } from 'n
 import { isRefusal } from '@doorbuster/contracts';
 import type { Verdict } from '@doorbuster/redis-patterns';
 import {
-  Deadline,
   Log,
   nameRequestSpan,
   problemReply,
@@ -18,7 +17,7 @@ import {
   type WholeReply,
 } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
-import { DEADLINE_MS } from '../admission/admission.js';
+import { deadlineOf } from '../admission/admission.js';
 import { BrowseLimit } from '../admission/browse-limit.js';
 import { ClientName } from '../admission/client-name.js';
 import { RequestMetrics } from '../request-metrics.js';
@@ -59,7 +58,7 @@ export class ExpressLane {
 
     nameRequestSpan(method, PATTERN);
     const startedAt = performance.now();
-    const deadline = new Deadline(DEADLINE_MS);
+    const deadline = deadlineOf(response.req);
     const proceed = (verdict: Verdict): void => {
       const send = (reply: WholeReply): void => {
         this.write(response, reply, verdict);
@@ -73,7 +72,7 @@ export class ExpressLane {
       reply.then(send, (error) => send(problemReply(refusalOfFault(error, ROUTE, this.log))));
     };
     // It never rejects: without Redis it decides by itself.
-    const verdict = this.limit.take(client, DEADLINE_MS);
+    const verdict = this.limit.take(client, deadline.leftMs);
     if (verdict instanceof Promise) void verdict.then(proceed);
     else proceed(verdict);
     return true;

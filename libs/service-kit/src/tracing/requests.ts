@@ -7,7 +7,7 @@ import { tracer } from './tracer.js';
 
 /**
  * Wraps the listener of Node's own server rather than Fastify, so that it also sees the requests
- * that never reach Fastify. Call it after whatever replaces that listener.
+ * that never reach Fastify. Call it after whatever routes them elsewhere.
  */
 export function traceRequests(app: NestFastifyApplication): void {
   if (!tracer) return;
