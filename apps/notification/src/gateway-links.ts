@@ -4,7 +4,12 @@
  * HTTP/2 streams on one connection. It starts as an upgrade on the service's own HTTP port.
  */
 import type { IncomingMessage, Server } from 'node:http';
-import { createServer, type IncomingHttpHeaders, type ServerHttp2Stream } from 'node:http2';
+import {
+  createServer,
+  type IncomingHttpHeaders,
+  type OutgoingHttpHeaders,
+  type ServerHttp2Stream,
+} from 'node:http2';
 import type { Duplex } from 'node:stream';
 import { LINK, problemStatus, refuse, streamRequest, type Refusal } from '@doorbuster/contracts';
 import { bearerToken, Config, Log, push, secretCheck } from '@doorbuster/service-kit';
@@ -62,19 +67,22 @@ export class GatewayLinks implements OnModuleInit, OnModuleDestroy {
   private async serve(stream: ServerHttp2Stream, headers: IncomingHttpHeaders): Promise<void> {
     const leaving = new AbortController();
     const gone = leaving.signal;
+    // A stream that was reset is `closed` before it is `destroyed`, and `respond` throws for both.
+    const respond = (reply?: OutgoingHttpHeaders): void => {
+      if (!stream.closed && !stream.destroyed && !stream.headersSent) stream.respond(reply);
+    };
     const end = (): void => {
       leaving.abort(null);
-      if (stream.destroyed) return;
-      if (!stream.headersSent) stream.respond();
-      stream.end();
+      respond();
+      if (stream.headersSent) stream.end();
     };
     // The gateway ends its half of the stream when the listener has left.
     stream.on('error', ignore).once('end', end).once('close', end).resume();
 
     const send = (frames: string): void => {
-      if (gone.aborted || stream.destroyed) return;
-      if (!stream.headersSent) stream.respond();
-      push(stream, frames);
+      if (gone.aborted) return;
+      respond();
+      if (stream.headersSent) push(stream, frames);
     };
     let refusal: Refusal | undefined;
     try {
@@ -84,9 +92,9 @@ export class GatewayLinks implements OnModuleInit, OnModuleDestroy {
       this.log.trouble('An event stream failed', error);
       refusal = refuse('unavailable', 'Events cannot be served just now. Try again shortly');
     }
-    if (refusal && !stream.destroyed && !stream.headersSent) {
+    if (refusal) {
       const status = problemStatus[refusal.refused];
-      stream.respond({ ':status': status, [LINK.refusalHeader]: JSON.stringify(refusal) });
+      respond({ ':status': status, [LINK.refusalHeader]: JSON.stringify(refusal) });
     }
     end();
   }
