@@ -1,6 +1,7 @@
 // up, down and reset. Each step of a start looks at what is there before it acts, so a start that
 // was interrupted anywhere is resumed by the next.
 import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { assignPorts } from './assign-ports.js';
 import { makeDirectory, type Home, type Secrets } from './home.js';
@@ -9,11 +10,12 @@ import { readOptions, type Options } from './options.js';
 import { defaultRedisNodes, NO_PORT, scaleReplicas, type Plan } from './plan.js';
 import { initPostgres } from './postgres-server.js';
 import { postgresOptions, processSpecs } from './process-specs.js';
-import { findProgram } from './programs/find.js';
+import { ensurePrograms } from './programs/for-stack.js';
 import { ensureProgram, type Report } from './programs/install.js';
 import { wantsPrometheus } from './prometheus.js';
-import { awaitReady } from './readiness.js';
+import { awaitDatabase, awaitReady } from './readiness.js';
 import { startSupervisor, stopEverything } from './supervisor/control.js';
+import type { ProcessSpec } from './supervisor/records.js';
 
 export interface UpRequest {
   /** Service → replicas. */
@@ -24,9 +26,10 @@ export interface UpRequest {
 /** Starts what is missing, replaces what is out of date, and returns when the shop serves. */
 export async function up(home: Home, report: Report, request: UpRequest = {}): Promise<void> {
   const options = await readOptions(report);
-  await home.change(report, async (secrets) =>
-    apply(home, await nextPlan(home, report, options, request), secrets, report),
-  );
+  await home.change(report, async (secrets) => {
+    const programs = await ensurePrograms(report, postgresMajorOf(home));
+    await apply(home, await nextPlan(home, report, programs, options, request), secrets, report);
+  });
 }
 
 export async function down(home: Home, report: Report): Promise<void> {
@@ -38,10 +41,10 @@ export async function reset(home: Home, report: Report, given?: Options): Promis
   const options = given ?? (await readOptions(report));
   await home.change(report, async (secrets) => {
     const remembered = home.isSupervised() ? home.plan.read()?.options : {};
-    await stopEverything(home);
-    wipeData(home);
-    const plan = await nextPlan(home, report, { ...remembered, ...options }, {});
-    await apply(home, plan, secrets, report);
+    const [, programs] = await Promise.all([stopEverything(home), ensurePrograms(report)]);
+    const discarded = discardData(home);
+    const plan = await nextPlan(home, report, programs, { ...remembered, ...options }, {});
+    await Promise.all([rm(discarded, { recursive: true }), apply(home, plan, secrets, report)]);
   });
 }
 
@@ -64,6 +67,7 @@ export async function changePlan(
 async function nextPlan(
   home: Home,
   report: Report,
+  programs: Plan['programs'],
   given: Options,
   { scale = {}, debug = false }: UpRequest,
 ): Promise<Plan> {
@@ -72,7 +76,7 @@ async function nextPlan(
   const options = { ...(home.isSupervised() && old?.options), ...given };
   return {
     portBlock: old?.portBlock,
-    programs: await ensurePrograms(home, report),
+    programs,
     options,
     debug,
     postgres: old?.postgres ?? { id: 'postgres', port: NO_PORT },
@@ -89,25 +93,9 @@ async function nextPlan(
   };
 }
 
-async function ensurePrograms(home: Home, report: Report): Promise<Plan['programs']> {
-  const redisServer = await ensureProgram('redis-server', report);
-  const redisCli = await ensureProgram('redis-cli', report);
-
-  // Data files can be read only by the major version that wrote them.
-  const versionFile = join(home.dataOf('postgres'), 'data/PG_VERSION');
-  const major = existsSync(versionFile) ? readFileSync(versionFile, 'utf8').trim() : undefined;
-  const [postgres] = major
-    ? (findProgram('postgres', major)?.command ?? [])
-    : await ensureProgram('postgres', report);
-  if (!postgres) {
-    throw new Error(`The data needs Postgres ${major}. Install that, or run ./doorbuster reset`);
-  }
-
-  const k6 = await ensureProgram('k6', report).catch((error: Error) => {
-    report(`${error.message}\nThe shop runs without k6, but the labs do not.`);
-    return undefined;
-  });
-  return { redisServer, redisCli, postgres, k6 };
+function postgresMajorOf(home: Home): string | undefined {
+  const file = join(home.dataOf('postgres'), 'data/PG_VERSION');
+  return existsSync(file) ? readFileSync(file, 'utf8').trim() : undefined;
 }
 
 async function apply(home: Home, plan: Plan, secrets: Secrets, report: Report): Promise<void> {
@@ -125,8 +113,13 @@ async function apply(home: Home, plan: Plan, secrets: Secrets, report: Report): 
       cold && initPostgres(postgresOptions(home, plan, secrets)),
       processSpecs(home, plan, secrets),
     ]);
-    home.wanted.write({ portBlock: plan.portBlock!, specs });
+    const want = (specs: ProcessSpec[]): void =>
+      home.wanted.write({ portBlock: plan.portBlock!, specs });
+    // Catalog gets a head start, so that it seeds its products while the other services load.
+    want(cold ? specs.filter(({ id, tier }) => tier === 'store' || id === 'catalog-1') : specs);
     if (cold) startSupervisor(home);
+    await awaitDatabase(home);
+    want(specs);
     await awaitReady(home);
   } catch (error) {
     if (cold) await stopEverything(home);
@@ -136,11 +129,10 @@ async function apply(home: Home, plan: Plan, secrets: Secrets, report: Report): 
   }
 }
 
-function wipeData(home: Home): void {
-  // Renamed first: half a data directory would be worse than all of it or none.
+/** Moves the data aside, to the path it returns: half of it would be worse than all or none. */
+function discardData(home: Home): string {
   const discarded = `${home.data}.discarded`;
-  const remove = (): void => rmSync(discarded, { recursive: true, force: true });
-  remove();
+  rmSync(discarded, { recursive: true, force: true });
   renameSync(home.data, discarded);
   makeDirectory(home.data);
 
@@ -153,5 +145,5 @@ function wipeData(home: Home): void {
     });
     home.plan.write({ ...plan, redis });
   }
-  remove();
+  return discarded;
 }

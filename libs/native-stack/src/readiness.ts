@@ -11,20 +11,29 @@ import { CRASHES_KEPT } from './supervisor/records.js';
 /** Generous, because a first start seeds the catalog, and that may be millions of products. */
 const SERVICE_TIMEOUT_MS = 600_000;
 
-/** Sets up the stores where that is still to do, and returns when the whole stack serves. */
+/** Returns when Postgres has the database and the roles. */
+export async function awaitDatabase(home: Home): Promise<void> {
+  const { plan, secrets } = home.running();
+  const { postgresUrl } = accessOf(plan, secrets);
+  const { preparePostgres } = await import('@doorbuster/service-kit/platform');
+  await unlessCrashing(home, async (signal) => {
+    await waitFor('the processes to start', () => allStarted(home), { signal });
+    await waitForPostgres(new URL('/postgres', postgresUrl).href, signal);
+    await preparePostgres(postgresUrl, secrets.roleSecret);
+  });
+}
+
+/** Forms the clusters where that is still to do, and returns when the whole stack serves. */
 export async function awaitReady(home: Home): Promise<void> {
   const { plan, secrets } = home.running();
   const { postgresUrl, adminToken } = accessOf(plan, secrets);
-  const { Platform, preparePostgres } = await import('@doorbuster/service-kit/platform');
+  const { Platform } = await import('@doorbuster/service-kit/platform');
   const urlOf = ({ port }: RedisNodePlan): string =>
     redisUrl({ host: LOOPBACK, port }, 'default', secrets);
 
   await unlessCrashing(home, async (signal) => {
     await waitFor('the processes to start', () => allStarted(home), { signal });
     await Promise.all([
-      waitForPostgres(new URL('/postgres', postgresUrl).href, signal).then(() =>
-        preparePostgres(postgresUrl, secrets.roleSecret),
-      ),
       ...CLUSTER_NAMES.map((name) => {
         const nodes = plan.redis.filter(({ cluster }) => cluster === name);
         return formCluster(shardsOf(nodes, urlOf), signal);

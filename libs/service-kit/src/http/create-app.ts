@@ -30,6 +30,8 @@ export async function createApp(
     // Past this a route does not match, and a long id would get 404 instead of what is wrong with it.
     routerOptions: { maxParamLength: maxHeaderSize },
     skipMiddie: true,
+    // Or Fastify loads its JSON Schema compilers, which take a twentieth of a service's start.
+    schemaController: { compilersFactory: { buildValidator: useZod, buildSerializer: useZod } },
     ...options,
   } as ConstructorParameters<typeof FastifyAdapter>[0]);
   const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {
@@ -51,6 +53,10 @@ export async function createApp(
     }),
   );
   return app;
+}
+
+function useZod(): never {
+  throw new Error('A route takes a zod schema in its parameters, not a JSON Schema');
 }
 
 /** A path or a query is always an object, so only a body can be of the wrong type as a whole. */
