@@ -5,6 +5,7 @@ export * from './http/admin-token.guard.js';
 export * from './http/push.js';
 export * from './http/problem.filter.js';
 export * from './http/serve-page.js';
+export * from './http/wrap-listener.js';
 export * from './log.js';
 export * from './membership.js';
 export * from './platform/index.js';

@@ -6,7 +6,8 @@
  * neither an answer nor a 503. Here, requests are held back for as long as each turn brings another
  * connection. Such turns are short, so thousands get in each second.
  */
-import type { IncomingMessage, RequestListener, Server, ServerResponse } from 'node:http';
+import type { IncomingMessage, Server } from 'node:http';
+import { wrapListener } from '@doorbuster/service-kit';
 
 /** Then the held requests have their turn, however many connections still wait. */
 const HOLD_AT_MOST_MS = 250;
@@ -19,10 +20,9 @@ export function heldForMs(request: IncomingMessage): number {
   return since === undefined ? 0 : performance.now() - since;
 }
 
-/** Call it after whatever else replaces the server's listener. */
+/** Call it after whatever else wraps the server's listener. */
 export function acceptFirst(server: Server): void {
-  const [serve] = server.listeners('request') as [RequestListener];
-  let held: [IncomingMessage, ServerResponse][] | undefined;
+  let held: (() => void)[] | undefined;
   let accepted = false;
 
   // The time counts from the end of the first turn, which may be a long one.
@@ -32,7 +32,7 @@ export function acceptFirst(server: Server): void {
     if (moreMayWait) return void setImmediate(afterTurn, releaseAt);
     const due = held!;
     held = undefined;
-    for (const [request, response] of due) if (!request.destroyed) serve(request, response);
+    for (const release of due) release();
   };
 
   server.on('connection', () => {
@@ -41,9 +41,9 @@ export function acceptFirst(server: Server): void {
     held = [];
     setImmediate(afterTurn);
   });
-  server.off('request', serve).on('request', (request, response) => {
+  wrapListener(server, (serve) => (request, response) => {
     if (!held) return serve(request, response);
-    held.push([request, response]);
+    held.push(() => request.destroyed || serve(request, response));
     heldSince.set(request, performance.now());
   });
 }

@@ -54,6 +54,7 @@ export class Admission {
   hookFor({ level, waitsFor }: AccessRule): onRequestHookHandler {
     // These count as under way too. Or a burst would all get in before its first call was made.
     let beingAdmitted = 0;
+    const uncount = (): void => void (beingAdmitted -= 1);
     return (request, reply, done) => {
       // Not thrown: in a flood most replies are refusals, and an Error is costly to make.
       const finish = (refusal: Outcome): void => (refusal ? sendProblem(reply, refusal) : done());
@@ -66,9 +67,10 @@ export class Admission {
       }
       const outcome = this.admit(level, request, reply);
       if (!(outcome instanceof Promise)) return finish(outcome);
-      beingAdmitted += 1;
-      const uncount = (): void => void (beingAdmitted -= 1);
-      outcome.then(uncount, uncount);
+      if (waitsFor) {
+        beingAdmitted += 1;
+        outcome.then(uncount, uncount);
+      }
       outcome.then(finish, done);
     };
   }

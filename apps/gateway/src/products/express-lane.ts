@@ -6,7 +6,7 @@
  * takes only requests that need no judgement. Any other spelling of an id, and any request that
  * names a forwarded address, goes the usual way and gets the same answer.
  */
-import type { IncomingMessage, RequestListener, Server, ServerResponse } from 'node:http';
+import type { IncomingMessage, Server, ServerResponse } from 'node:http';
 import { isRefusal } from '@doorbuster/contracts';
 import type { Verdict } from '@doorbuster/redis-patterns';
 import {
@@ -14,6 +14,7 @@ import {
   nameRequestSpan,
   problemReply,
   refusalOfFault,
+  wrapListener,
   type WholeReply,
 } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
@@ -41,8 +42,8 @@ export class ExpressLane {
   ) {}
 
   open(server: Server): void {
-    const [usualWay] = server.listeners('request') as [RequestListener];
-    this.server = server.off('request', usualWay).on('request', (request, response) => {
+    this.server = server;
+    wrapListener(server, (usualWay) => (request, response) => {
       if (!this.takes(request, response)) usualWay(request, response);
     });
   }

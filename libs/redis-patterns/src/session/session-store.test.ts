@@ -44,8 +44,27 @@ test('use slides the expiry, but not past the absolute end; a peek does not slid
 
   const endsAt = Date.now() + 200_000;
   await redis.multi().hset(key, 'endsAt', endsAt).pexpire(key, 100_000).exec();
-  await sessions.use(token);
-  expect(await redis.pexpiretime(key)).toBe(endsAt);
+  await eventually(async () => {
+    await sessions.use(token);
+    expect(await redis.pexpiretime(key)).toBe(endsAt);
+  });
+});
+
+test('a burst of uses slides the expiry once, and each still sees a sign-out', async () => {
+  const token = await sessions.open(owner, 'data');
+  const key = await storedKey();
+  // A clock that stands still, so that a slow machine cannot end the burst.
+  const clock = jest.spyOn(performance, 'now').mockReturnValue(performance.now());
+  try {
+    await sessions.use(token);
+    await redis.pexpire(key, 100_000);
+    expect(await sessions.use(token)).toBe('data');
+    expect(await redis.pttl(key)).toBeLessThanOrEqual(100_000);
+    await redis.del(key);
+    expect(await sessions.use(token)).toBeNull();
+  } finally {
+    clock.mockRestore();
+  }
 });
 
 test("a token with another owner's number, or of another shape, is nobody's", async () => {

@@ -12,6 +12,7 @@
  * When Redis is away: every method rejects. Nobody is taken for signed in, or for signed out.
  */
 import { hash, randomBytes } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import type { ClusterClient } from '../cluster/cluster-client.js';
 import { ReplicatedWrites } from '../replicated-write/replicated-writes.js';
 import { defineScript } from '../script.js';
@@ -21,6 +22,8 @@ const useSession = defineScript<string | null>('session/use-session');
 const endSession = defineScript<null>('session/end-session');
 
 const TOKEN = /^(\d{1,16})\.[\w-]{43}$/;
+
+const SLIDE_EVERY_MS = 1000;
 
 export interface SessionPolicy {
   idleMs: number;
@@ -38,6 +41,8 @@ function sessionKey(token: string): string | undefined {
 
 export class SessionStore<Data> {
   private readonly replicated: ReplicatedWrites;
+  /** Keys alone. Whether a session still exists is asked of Redis every time. */
+  private readonly justSlid = new LRUCache<string, true>({ max: 10_000, ttl: SLIDE_EVERY_MS });
 
   constructor(
     private readonly redis: ClusterClient,
@@ -59,16 +64,23 @@ export class SessionStore<Data> {
     return token;
   }
 
-  /** The session's data. This counts as use. */
+  /**
+   * The session's data. This counts as use. A page makes its requests in bursts, so only the first
+   * of each second slides the expiry. The rest are plain reads, which no AOF or replica sees.
+   */
   async use(token: string): Promise<Data | null> {
     const key = sessionKey(token);
-    return key ? this.parse(await useSession(this.redis, [key], [this.policy.idleMs])) : null;
+    if (!key) return null;
+    if (this.justSlid.has(key)) return this.read(key);
+    const stored = await useSession(this.redis, [key], [this.policy.idleMs]);
+    if (stored !== null) this.justSlid.set(key, true);
+    return this.parse(stored);
   }
 
   /** The same, without sliding the expiry. */
   async peek(token: string): Promise<Data | null> {
     const key = sessionKey(token);
-    return key ? this.parse(await this.redis.hget(key, 'data')) : null;
+    return key ? this.read(key) : null;
   }
 
   async end(token: string): Promise<void> {
@@ -91,6 +103,10 @@ export class SessionStore<Data> {
       keys.map((key) => this.replicated.write(key, (primary) => endSession(primary, [key]))),
     );
     await this.redis.zrem(sessionIndexKey(owner), keys);
+  }
+
+  private async read(key: string): Promise<Data | null> {
+    return this.parse(await this.redis.hget(key, 'data'));
   }
 
   private parse(stored: string | null): Data | null {

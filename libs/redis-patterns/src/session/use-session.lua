@@ -1,11 +1,10 @@
 #!lua flags=allow-oom
--- Reads a session and slides its expiry, never past its absolute end. It slides at most once a
--- second, so that most requests add nothing to the AOF and the replication stream. It takes no
--- memory, so users stay signed in when the server is full.
+-- Reads a session and slides its expiry, never past its absolute end. It takes no memory, so users
+-- stay signed in when the server is full.
 -- KEYS[1] session   ARGV[1] idleMs
 -- Returns the session's data, or nil.
 local session = redis.call('HMGET', KEYS[1], 'data', 'endsAt')
-if session[1] and redis.call('PTTL', KEYS[1]) < ARGV[1] - 1000 then
+if session[1] then
   redis.call('PEXPIRE', KEYS[1], ARGV[1])
   redis.call('PEXPIREAT', KEYS[1], session[2], 'LT')
 end

@@ -1,7 +1,7 @@
 /** Where a trace begins: a request to the API. */
-import type { RequestListener } from 'node:http';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { context, propagation, ROOT_CONTEXT, SpanKind, trace } from '@opentelemetry/api';
+import { wrapListener } from '../http/wrap-listener.js';
 import { markFailed } from './spans.js';
 import { tracer } from './tracer.js';
 
@@ -11,9 +11,7 @@ import { tracer } from './tracer.js';
  */
 export function traceRequests(app: NestFastifyApplication): void {
   if (!tracer) return;
-  const server = app.getHttpServer();
-  const [serve] = server.listeners('request') as [RequestListener];
-  server.off('request', serve).on('request', (request, response) => {
+  wrapListener(app.getHttpServer(), (serve) => (request, response) => {
     const { method = '', url, headers } = request;
     if (!url?.startsWith('/api/')) return serve(request, response);
 
