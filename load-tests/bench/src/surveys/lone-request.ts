@@ -5,9 +5,11 @@ import { fillCaches } from '../benches/fill-caches.js';
 import { cartEdits, cartReads, newOrders, productReads } from '../benches/requests.js';
 import { CLIENTS, products, shoppers } from '../benches/shop.js';
 import { inTurns, median } from '../measure/compare.js';
-import { prepareTraffic } from '../measure/wrk.js';
+import { prepareTraffic, type Requests } from '../measure/wrk.js';
 
 const PAUSE_MS = 100;
+/** Of lone requests, back to back, so that V8 has compiled the code that they run. */
+const WARM_UP_SECONDS = 10;
 
 export const loneRequest: Survey = {
   summary: 'Each route that the baseline has, at 10 requests a second: batching must add no wait',
@@ -29,14 +31,14 @@ export const loneRequest: Survey = {
 
     const findings: Finding[] = [];
     for (const [name, requests] of Object.entries(routes)) {
-      const warmUp = await prepareTraffic(context, { ...requests, connections: 4 });
+      const warmUp = await prepareTraffic(context, { ...asOneClient(requests), connections: 1 });
       const send = await prepareTraffic(context, {
         ...requests,
         connections: 1,
         pauseMs: PAUSE_MS,
       });
       const urls = [shop.url, baseline.url];
-      for (const url of urls) await warmUp(url, seconds);
+      for (const url of urls) await warmUp(url, WARM_UP_SECONDS);
       const times = await inTurns(urls, rounds, async (url) => (await send(url, seconds)).p50Ms);
       const [ours, theirs] = times.map(median) as [number, number];
       findings.push({ name, unit: 'ms', ours, baseline: theirs, ratio: theirs / ours, target: 1 });
@@ -44,3 +46,12 @@ export const loneRequest: Survey = {
     return findings;
   },
 };
+
+/** The measured clients then have no spare tokens from the warm-up, and each request asks Redis. */
+function asOneClient({ requests, rightReplies }: Requests): Requests {
+  const renamed = requests.map((request) => ({
+    ...request,
+    headers: { ...request.headers, 'x-load-client': 'warm-up' },
+  }));
+  return { requests: renamed, rightReplies };
+}
