@@ -1,8 +1,8 @@
-/** Requests for every route that reads, and for the writes of a sale, spread over a whole shop. */
+/** Requests for every route that reads, and for the writes of a sale and of an admin, spread over a whole shop. */
 import type { BenchShop } from '../../bench.js';
 import { cartEdits, cartReads, newOrders, productReads, searches } from '../../benches/requests.js';
 import { asClient, products, type Shopper } from '../../benches/shop.js';
-import type { Requests } from '../../measure/wrk.js';
+import { UNIQUE, type Requests } from '../../measure/wrk.js';
 import { REGULAR_CUSTOMER } from './grow.js';
 
 const SAMPLE = 20_000;
@@ -28,6 +28,11 @@ export async function routesOf(
       headers: crowd[(as ?? account) - 1]!,
     })),
     rightReplies: [reply],
+  });
+  const admin = { authorization: `Bearer ${shop.adminToken}` };
+  const asAdmin = (method: string, path: (id: number) => string, body: object): Requests => ({
+    requests: goods.map(({ id }) => ({ method, path: path(id), headers: admin, body })),
+    rightReplies: ['~"version":%d', '~"available":%d'],
   });
   const twentyFrom = (n: number): number[] => goods.slice(n, n + 20).map(({ id }) => id);
   const halfway = (id: number): string => `cursor=n${id >> 1}`;
@@ -63,5 +68,22 @@ export async function routesOf(
     'edit the cart': cartEdits(crowd, goods),
     'read the cart': cartReads(crowd),
     'place an order': newOrders(crowd, goods, 3),
+    register: {
+      requests: goods.map((_, n) => ({
+        method: 'POST',
+        path: '/api/auth/register',
+        headers: asClient(shop, n),
+        body: { email: `new-${UNIQUE}-shopper@example.com`, password: 'a long enough password' },
+      })),
+      rightReplies: ['~"token":'],
+    },
+    'add a product': asAdmin('POST', () => '/api/admin/products', {
+      name: 'Teapot',
+      priceCents: 1,
+    }),
+    'change a product': asAdmin('PATCH', (id) => `/api/admin/products/${id}`, {
+      description: `Batch ${UNIQUE}`,
+    }),
+    'set the stock': asAdmin('PUT', (id) => `/api/admin/products/${id}/stock`, { available: 500 }),
   };
 }

@@ -7,24 +7,30 @@ import { drained } from '../../benches/orders.js';
 import { signIn, type Shopper } from '../../benches/shop.js';
 import { inTurns, median } from '../../measure/compare.js';
 import { prepareTraffic, type Requests } from '../../measure/wrk.js';
-import { addOrders } from './grow.js';
+import { addOrders, REGULAR_CUSTOMER } from './grow.js';
+import { PAGES, timePage, withBrowser } from './pages.js';
 import { routesOf } from './routes.js';
 
 const USUAL = { products: 100_000, orders: 100_000, accounts: 10_000, backlog: 10_000 };
 type Size = typeof USUAL;
 const LARGE: Size = { products: 1e6, orders: 1e6, accounts: 100_000, backlog: 100_000 };
 
-/** A route may take twice as long, and anything else may grow as its data does. */
+/** A route or a page may take twice as long, and anything else may grow as its data does. */
 const TARGETS = { ms: 1 / 2, s: 1 / 10 };
 
 const COMMANDS = [
   'status',
+  'up',
+  'logs',
   'settings',
+  'set nearCache on',
   'key product:1',
   'hotkeys',
   'dead-letters',
   'audit',
+  'cluster isolate product:1',
   'cluster add state',
+  'cluster rebalance state',
   'reset',
 ];
 
@@ -82,11 +88,21 @@ export const tenTimes: Survey = {
       note(`p99 of ${name}`, 'ms', (await inTurns(senders, rounds, (send) => send())).map(median));
     }
 
+    await withBrowser(async (browser) => {
+      for (const [name, page] of Object.entries(PAGES)) {
+        const times = await inTurns(stages, rounds, ({ shop, crowd }) =>
+          timePage(browser, shop, crowd[REGULAR_CUSTOMER - 1]!, page),
+        );
+        note(name, 'ms', times.map(median));
+      }
+    });
+
     for (const command of COMMANDS) {
+      // A reset seeds the usual number of products in both. Seeding is timed above.
+      const options = command === 'reset' && { PRODUCT_COUNT: String(USUAL.products) };
       await time(`doorbuster ${command}`, ({ shop }) =>
         execa(process.execPath, [join(REPO_ROOT, 'doorbuster'), ...command.split(' ')], {
-          // A reset seeds the usual number of products in both. Seeding is timed above.
-          env: { DOORBUSTER_HOME: shop.home.path, PRODUCT_COUNT: String(USUAL.products) },
+          env: { DOORBUSTER_HOME: shop.home.path, ...options },
           cancelSignal: workbench.signal,
         }),
       );
