@@ -1,6 +1,6 @@
 /** Two shops side by side, one of them ten times the size in every way, and the same work for both. */
 import { join } from 'node:path';
-import { REPO_ROOT } from '@doorbuster/native-stack';
+import { REPO_ROOT, type Options } from '@doorbuster/native-stack';
 import { execa } from 'execa';
 import type { BenchShop, Finding, Survey } from '../../bench.js';
 import { drained } from '../../benches/orders.js';
@@ -31,7 +31,6 @@ const COMMANDS = [
   'cluster isolate product:1',
   'cluster add state',
   'cluster rebalance state',
-  'reset',
 ];
 
 interface Stage {
@@ -97,16 +96,22 @@ export const tenTimes: Survey = {
       }
     });
 
+    const cli = ({ shop }: Stage, command: string, options: Options = {}): Promise<unknown> =>
+      execa(process.execPath, [join(REPO_ROOT, 'doorbuster'), ...command.split(' ')], {
+        env: { DOORBUSTER_HOME: shop.home.path, ...options },
+        cancelSignal: workbench.signal,
+      });
     for (const command of COMMANDS) {
-      // A reset seeds the usual number of products in both. Seeding is timed above.
-      const options = command === 'reset' && { PRODUCT_COUNT: String(USUAL.products) };
-      await time(`doorbuster ${command}`, ({ shop }) =>
-        execa(process.execPath, [join(REPO_ROOT, 'doorbuster'), ...command.split(' ')], {
-          env: { DOORBUSTER_HOME: shop.home.path, ...options },
-          cancelSignal: workbench.signal,
-        }),
-      );
+      await time(`doorbuster ${command}`, (stage) => cli(stage, command));
     }
+
+    // A reset needs every core, so one shop stops. The large one is reset to the usual number of
+    // products, and then once more, at that size. Seeding is timed above.
+    const [large, usual] = stages as [Stage, Stage];
+    await cli(usual, 'down');
+    await time('doorbuster reset', () =>
+      cli(large, 'reset', { PRODUCT_COUNT: String(USUAL.products) }),
+    );
     return findings;
   },
 };
