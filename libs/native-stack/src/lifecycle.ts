@@ -14,8 +14,11 @@ import { ensurePrograms } from './programs/for-stack.js';
 import { ensureProgram, type Report } from './programs/install.js';
 import { wantsPrometheus } from './prometheus.js';
 import { awaitDatabase, awaitReady } from './readiness.js';
-import { startSupervisor, stopEverything } from './supervisor/control.js';
+import { killEverything, startSupervisor, stopEverything } from './supervisor/control.js';
 import type { ProcessSpec } from './supervisor/records.js';
+
+/** With retries, since the child of a killed Redis node may still be writing its snapshot. */
+const REMOVAL = { recursive: true, force: true, maxRetries: 5 };
 
 export interface UpRequest {
   /** Service → replicas. */
@@ -27,7 +30,7 @@ export interface UpRequest {
 export async function up(home: Home, report: Report, request: UpRequest = {}): Promise<void> {
   const options = await readOptions(report);
   await home.change(report, async (secrets) => {
-    const programs = await ensurePrograms(report, postgresMajorOf(home));
+    const programs = await ensurePrograms(report, { postgresMajor: postgresMajorOf(home) });
     await apply(home, await nextPlan(home, report, programs, options, request), secrets, report);
   });
 }
@@ -40,11 +43,13 @@ export async function down(home: Home, report: Report): Promise<void> {
 export async function reset(home: Home, report: Report, given?: Options): Promise<void> {
   const options = given ?? (await readOptions(report));
   await home.change(report, async (secrets) => {
-    const remembered = home.isSupervised() ? home.plan.read()?.options : {};
-    const [, programs] = await Promise.all([stopEverything(home), ensurePrograms(report)]);
-    const discarded = discardData(home);
-    const plan = await nextPlan(home, report, programs, { ...remembered, ...options }, {});
-    await Promise.all([rm(discarded, { recursive: true }), apply(home, plan, secrets, report)]);
+    const running = home.isSupervised() ? home.plan.read() : undefined;
+    const programs = await ensurePrograms(report, { k6: running?.programs.k6 });
+    await killEverything(home);
+    const deleted = rm(discardData(home), REMOVAL).catch((error: Error) => report(error.message));
+    const plan = await nextPlan(home, report, programs, { ...running?.options, ...options }, {});
+    await apply(home, plan, secrets, report);
+    await deleted;
   });
 }
 
@@ -100,6 +105,7 @@ function postgresMajorOf(home: Home): string | undefined {
 
 async function apply(home: Home, plan: Plan, secrets: Secrets, report: Report): Promise<void> {
   const cold = !home.isSupervised();
+  const isFirstStart = cold && !postgresMajorOf(home);
   if (cold) await stopEverything(home); // The orphans of a supervisor that was killed.
 
   const releasePorts = await assignPorts(home, plan, home.plan.read()?.options ?? {}, report);
@@ -115,8 +121,9 @@ async function apply(home: Home, plan: Plan, secrets: Secrets, report: Report): 
     ]);
     const want = (specs: ProcessSpec[]): void =>
       home.wanted.write({ portBlock: plan.portBlock!, specs });
-    // Catalog gets a head start, so that it seeds its products while the other services load.
-    want(cold ? specs.filter(({ id, tier }) => tier === 'store' || id === 'catalog-1') : specs);
+    // A head start for the slowest: the gateway loads the most, and catalog has products to seed.
+    const early = specs.filter(({ id, tier }) => tier !== 'service' || id === 'catalog-1');
+    want(isFirstStart ? early : specs);
     if (cold) startSupervisor(home);
     await awaitDatabase(home);
     want(specs);
@@ -132,7 +139,7 @@ async function apply(home: Home, plan: Plan, secrets: Secrets, report: Report): 
 /** Moves the data aside, to the path it returns: half of it would be worse than all or none. */
 function discardData(home: Home): string {
   const discarded = `${home.data}.discarded`;
-  rmSync(discarded, { recursive: true, force: true });
+  rmSync(discarded, REMOVAL);
   renameSync(home.data, discarded);
   makeDirectory(home.data);
 

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { accessOf } from './addresses.js';
 import { codeRevision } from './code-revision.js';
@@ -69,15 +68,6 @@ function redisSpecs(home: Home, plan: Plan, secrets: Secrets): ProcessSpec[] {
   }));
 }
 
-/**
- * Most of a start is nine services loading the same modules. `--require` reads them without a
- * promise for each, and V8 need not compile the loader's own loops, which never run again.
- */
-function quickStart(): string[] {
-  const kit = createRequire(import.meta.url).resolve('@doorbuster/service-kit');
-  return ['--no-use-osr', '--require', kit];
-}
-
 /** Whether `up` would restart a service, as it does after a change to its code. */
 export async function isOutdated(home: Home): Promise<boolean> {
   const { plan, secrets } = home.running();
@@ -111,7 +101,6 @@ async function serviceSpecs(home: Home, plan: Plan, secrets: Secrets): Promise<P
     return replicas.map(({ id, port, rpcPort, debugPort }, index) => {
       const command = [
         process.execPath,
-        ...quickStart(),
         ...(plan.debug ? [`--inspect=${LOOPBACK}:${debugPort}`, '--enable-source-maps'] : []),
         join(REPO_ROOT, 'apps', app, 'dist', entry),
       ];

@@ -46,7 +46,10 @@ export class StockEventsController implements OnApplicationBootstrap, OnModuleDe
   private async publish(): Promise<void> {
     const due = new Map([...this.latest].map(([id, level]) => [productChannel(id), level]));
     this.latest.clear();
-    const published = [...(await heardChannels(this.redis, due.keys()))].map((channel) => {
+    const heard = await heardChannels(this.redis, due.keys(), (error) =>
+      this.log.trouble("A shard's stock levels were not published", error),
+    );
+    const published = [...heard].map((channel) => {
       const news: ProductNews = { event: 'stock', data: due.get(channel)! };
       return this.redis.spublish(channel, JSON.stringify(news));
     });

@@ -2,10 +2,16 @@ import type { Plan } from '../plan.js';
 import { findProgram } from './find.js';
 import { ensureProgram, type Report } from './install.js';
 
-/** `postgresMajor` is the version that wrote the data, if there is any: no other can read it. */
+interface Known {
+  /** The version that wrote the data, if there is any. No other can read it. */
+  postgresMajor?: string;
+  /** One that has been found before. Under emulation, asking its version takes half a second. */
+  k6?: string[];
+}
+
 export async function ensurePrograms(
   report: Report,
-  postgresMajor?: string,
+  { postgresMajor, k6 }: Known,
 ): Promise<Plan['programs']> {
   const redisServer = await ensureProgram('redis-server', report);
   const redisCli = await ensureProgram('redis-cli', report);
@@ -19,7 +25,7 @@ export async function ensurePrograms(
     );
   }
 
-  const k6 = await ensureProgram('k6', report).catch((error: Error) => {
+  k6 ??= await ensureProgram('k6', report).catch((error: Error) => {
     report(`${error.message}\nThe shop runs without k6, but the labs do not.`);
     return undefined;
   });

@@ -28,3 +28,15 @@ export async function stopEverything(home: Home): Promise<void> {
   await stopInOrder(home.processes.read() ?? []);
   home.processes.write([]);
 }
+
+/** For data that is about to be deleted: nothing is finished, and nothing saved. */
+export async function killEverything(home: Home): Promise<void> {
+  const supervisor = home.supervisor.read();
+  if (supervisor) await stopProcess(supervisor, 'SIGKILL');
+  const killed = (home.processes.read() ?? []).flatMap(({ id, process }) =>
+    // On SIGQUIT Postgres skips its checkpoint, but ends its backends and frees its shared memory.
+    process ? stopProcess(process, id === 'postgres' ? 'SIGQUIT' : 'SIGKILL') : [],
+  );
+  await Promise.all(killed);
+  await stopEverything(home);
+}

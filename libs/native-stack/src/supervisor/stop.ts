@@ -4,6 +4,7 @@ import type { ProcessRecord } from './records.js';
 
 /** Longer than a service takes to give up on its requests, or Redis on a lagging replica. */
 export const GRACE_MS = 12_000;
+const ASK_AGAIN_MS = 500;
 
 /** Asks a process to stop, even a frozen one, and kills it if it does not. */
 export async function stopProcess(
@@ -27,6 +28,12 @@ export async function stopInOrder(records: ProcessRecord[]): Promise<void> {
   for (const { process } of running) signalProcess(process, 'SIGCONT');
   for (const turn of ['gateway', 'service', 'store']) {
     const due = running.filter(({ tier }) => tier === turn);
-    await Promise.all(due.map(({ process, stopSignal }) => stopProcess(process, stopSignal)));
+    // Redis turns the request down while it writes its first AOF, and does not come back to it.
+    const askAgain = (): void => {
+      for (const { process, stopSignal } of due) signalProcess(process, stopSignal);
+    };
+    const asking = turn === 'store' ? setInterval(askAgain, ASK_AGAIN_MS) : undefined;
+    const stopped = due.map(({ process, stopSignal }) => stopProcess(process, stopSignal));
+    await Promise.all(stopped).finally(() => clearInterval(asking));
   }
 }

@@ -44,7 +44,7 @@ test('of many channels on all shards, those with a subscriber are found', async 
   const subscriptions = watched.map((channel) => channels.listen(channel, () => {}));
   await Promise.all(subscriptions.map(({ ready }) => ready));
   expect(new Set(watched.map(ownerOf)).size).toBe(3);
-  expect(await heardChannels(redis, all)).toEqual(new Set(watched));
+  expect(await heardChannels(redis, all, console.error)).toEqual(new Set(watched));
   for (const { close } of subscriptions) close();
 });
 

@@ -4,7 +4,7 @@
  *
  * Not guaranteed: that nobody subscribes just after the question. So this suits news of a state that
  * a listener also reads for itself, once it has subscribed.
- * When a shard is away: its channels count as heard, so publishing to them meets the error.
+ * When a shard is away: its channels are left out, and `onTrouble` is told why.
  */
 import { Command } from 'ioredis';
 import type { ClusterClient } from '../cluster/cluster-client.js';
@@ -13,18 +13,17 @@ import { groupBy } from '../group-by.js';
 export async function heardChannels(
   redis: ClusterClient,
   channels: Iterable<string>,
+  onTrouble: (error: unknown) => void,
 ): Promise<Set<string>> {
+  const heard = new Set<string>();
   const byNode = groupBy(channels, (channel) => redis.addressOf(channel));
   const questions = [...byNode.values()].map(async (own) => {
     const command = new Command('pubsub', ['SHARDNUMSUB', ...own]);
     // A node knows only its own subscribers, and ioredis sends a command without a key to any node.
     command.getKeys = () => [own[0]!];
-    try {
-      const pairs = (await redis.sendCommand(command)) as (Buffer | number)[];
-      return own.filter((_channel, index) => Number(pairs[2 * index + 1]) > 0);
-    } catch {
-      return own;
-    }
+    const pairs = (await redis.sendCommand(command)) as (Buffer | number)[];
+    own.forEach((channel, index) => Number(pairs[2 * index + 1]) > 0 && heard.add(channel));
   });
-  return new Set((await Promise.all(questions)).flat());
+  await Promise.all(questions.map((question) => question.catch(onTrouble)));
+  return heard;
 }

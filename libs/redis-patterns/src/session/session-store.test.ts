@@ -56,9 +56,8 @@ test('a burst of uses slides the expiry once, and each still sees a sign-out', a
   // A clock that stands still, so that a slow machine cannot end the burst.
   const clock = jest.spyOn(performance, 'now').mockReturnValue(performance.now());
   try {
-    await sessions.use(token);
-    await redis.pexpire(key, 100_000);
-    expect(await sessions.use(token)).toBe('data');
+    const burst = [sessions.use(token), redis.pexpire(key, 100_000), sessions.use(token)];
+    expect(await Promise.all(burst)).toEqual(['data', 1, 'data']);
     expect(await redis.pttl(key)).toBeLessThanOrEqual(100_000);
     await redis.del(key);
     expect(await sessions.use(token)).toBeNull();

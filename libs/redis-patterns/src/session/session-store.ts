@@ -65,16 +65,15 @@ export class SessionStore<Data> {
   }
 
   /**
-   * The session's data. This counts as use. A page makes its requests in bursts, so only the first
-   * of each second slides the expiry. The rest are plain reads, which no AOF or replica sees.
+   * The session's data. This counts as use. A page makes its requests in bursts, so a process
+   * slides the expiry once a second. The rest are plain reads, which no AOF or replica sees.
    */
   async use(token: string): Promise<Data | null> {
     const key = sessionKey(token);
     if (!key) return null;
     if (this.justSlid.has(key)) return this.read(key);
-    const stored = await useSession(this.redis, [key], [this.policy.idleMs]);
-    if (stored !== null) this.justSlid.set(key, true);
-    return this.parse(stored);
+    this.justSlid.set(key, true);
+    return this.parse(await useSession(this.redis, [key], [this.policy.idleMs]));
   }
 
   /** The same, without sliding the expiry. */
