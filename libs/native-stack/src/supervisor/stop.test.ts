@@ -13,19 +13,17 @@ test('a Redis node that is writing its first AOF stops by itself, and is not kil
     config,
   });
   const [{ url, pid, directory }] = cluster.nodes;
-  const redis = new Redis(url);
+  const redis = new Redis(url, { retryStrategy: null });
   try {
     await redis.set('kept', 'yes');
     // The child that writes the AOF keeps the delay.
     await redis.config('SET', 'appendonly', 'yes');
     await redis.config('SET', 'rdb-key-save-delay', 0);
-    redis.disconnect();
 
     await stopInOrder([{ tier: 'store', process: identify(pid), stopSignal: 'SIGTERM' }]);
     // Only a node that stops by itself saves this.
     expect(existsSync(join(directory, 'dump.rdb'))).toBe(true);
   } finally {
-    redis.disconnect();
     await cluster.stop();
   }
 });
