@@ -39,7 +39,7 @@ export class ClusterClient extends Cluster {
       if (this.connections.get(addressOf(node)) === node) this.connections.delete(addressOf(node));
     });
     this.spareBusyNodes();
-    if (!options.slotsRefreshInterval) void followSlots(this, this.away);
+    void followSlots(this, this.away);
   }
 
   /** `host:port` of the primary that holds the key, as far as this client knows. */

@@ -31,8 +31,9 @@ export class Channels {
     this.redis = connectCluster(urls, {
       shardedSubscribers: true,
       shardedSubscriberHealthCheckInterval: 1000,
-      // Only a whole refresh brings back a subscription that a slot move has ended.
-      slotsRefreshInterval: 1000,
+      // A refresh mends the subscriptions, and a slot move or a lost connection causes one. This is
+      // for whatever slips through. It is rare, as each takes over 10 ms of the event loop.
+      slotsRefreshInterval: 10_000,
     });
     this.redis.on('smessage', (channel: string, message: string) => {
       for (const listener of this.open.get(channel)?.listeners ?? []) listener(message);
