@@ -20,6 +20,12 @@ async function flood(count, request) {
 }
 const withStatus = (replies, status) => replies.filter((reply) => reply.status === status);
 
+async function countedAsShed() {
+  const metrics = await (await fetch(`${gateways[0]}/metrics`)).text();
+  const counts = metrics.matchAll(/^gateway_request_seconds_count\{.*status="503".*\} (\d+)$/gm);
+  return [...counts].reduce((sum, [, count]) => sum + Number(count), 0);
+}
+
 test.each([
   ['fixed', 90],
   ['sliding', 100],
@@ -79,6 +85,7 @@ test.each([
     await stack.override({ underWayLimit: 1 });
     const { tokens } = (await stack.admin().post('/api/admin/shoppers', { count: 1 })).body;
     const shopper = stack.client().as(tokens[0]);
+    const countedBefore = await countedAsShed();
     const replies = [];
     const keepSending = async () => {
       while (withStatus(replies, 503).length === 0 && replies.length < 2000)
@@ -95,6 +102,7 @@ test.each([
       replies.length,
     );
     expect((await send(shopper)).status).toBe(served);
+    expect((await countedAsShed()) - countedBefore).toBe(withStatus(replies, 503).length);
   },
 );
 

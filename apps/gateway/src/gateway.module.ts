@@ -5,6 +5,7 @@ import { Admission } from './admission/admission.js';
 import { BrowseLimit } from './admission/browse-limit.js';
 import { ClientName } from './admission/client-name.js';
 import { CartController } from './cart/cart.controller.js';
+import { DirectReplies } from './direct-replies.js';
 import { OrdersController } from './orders/orders.controller.js';
 import { EventsController } from './events/events.controller.js';
 import { NotificationLinks } from './events/notification-links.js';
@@ -37,6 +38,7 @@ import { StockController } from './stock/stock.controller.js';
     Admission,
     BrowseLimit,
     ClientName,
+    DirectReplies,
     ExpressLane,
     NotificationLinks,
     OpenStreams,

@@ -12,6 +12,7 @@ import {
   Config,
   Deadline,
   LiveSettings,
+  problemReply,
   RpcClient,
   secretCheck,
   sendProblem,
@@ -19,6 +20,7 @@ import {
 } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest, onRequestHookHandler } from 'fastify';
+import { DirectReplies } from '../direct-replies.js';
 import { heldForMs } from './accept-first.js';
 import type { AccessLevel, AccessRule } from './access.js';
 import { BrowseLimit } from './browse-limit.js';
@@ -42,6 +44,7 @@ export class Admission {
 
   constructor(
     private readonly clientName: ClientName,
+    private readonly direct: DirectReplies,
     private readonly limit: BrowseLimit,
     private readonly rpc: RpcClient,
     private readonly sessions: Sessions,
@@ -56,15 +59,15 @@ export class Admission {
     let beingAdmitted = 0;
     const uncount = (): void => void (beingAdmitted -= 1);
     return (request, reply, done) => {
-      // Not thrown: in a flood most replies are refusals, and an Error is costly to make.
-      const finish = (refusal: Outcome): void => (refusal ? sendProblem(reply, refusal) : done());
       // First of all, so that what is shed costs no other service anything.
       if (
         waitsFor &&
         beingAdmitted + this.rpc.underWay(waitsFor) >= this.settings.current.underWayLimit
       ) {
-        return finish(OVERLOADED);
+        return this.direct.send(reply.hijack().raw, problemReply(OVERLOADED));
       }
+      // Not thrown: in a flood most replies are refusals, and an Error is costly to make.
+      const finish = (refusal: Outcome): void => (refusal ? sendProblem(reply, refusal) : done());
       const outcome = this.admit(level, request, reply);
       if (!(outcome instanceof Promise)) return finish(outcome);
       if (waitsFor) {

@@ -21,6 +21,7 @@ import { Injectable } from '@nestjs/common';
 import { deadlineOf } from '../admission/admission.js';
 import { BrowseLimit } from '../admission/browse-limit.js';
 import { ClientName } from '../admission/client-name.js';
+import { DirectReplies } from '../direct-replies.js';
 import { RequestMetrics } from '../request-metrics.js';
 import { ProductReplies } from './product-replies.js';
 
@@ -30,19 +31,16 @@ const PLAIN_PATH = /^\/api\/products\/([1-9]\d{0,8})$/;
 
 @Injectable()
 export class ExpressLane {
-  private server!: Server;
-  private readonly unsent: [response: ServerResponse, body: WholeReply['body']][] = [];
-
   constructor(
     private readonly clientName: ClientName,
     private readonly limit: BrowseLimit,
     private readonly replies: ProductReplies,
+    private readonly direct: DirectReplies,
     private readonly metrics: RequestMetrics,
     private readonly log: Log,
   ) {}
 
   open(server: Server): void {
-    this.server = server;
     wrapListener(server, (usualWay) => (request, response) => {
       if (!this.takes(request, response)) usualWay(request, response);
     });
@@ -62,7 +60,8 @@ export class ExpressLane {
     const deadline = deadlineOf(response.req);
     const proceed = (verdict: Verdict): void => {
       const send = (reply: WholeReply): void => {
-        this.write(response, reply, verdict);
+        this.limit.addHeaders(verdict, reply.headers);
+        this.direct.send(response, reply);
         this.metrics.observe(ROUTE, reply.status, performance.now() - startedAt);
       };
       const refusal = this.limit.refusalOf(verdict);
@@ -77,24 +76,5 @@ export class ExpressLane {
     if (verdict instanceof Promise) void verdict.then(proceed);
     else proceed(verdict);
     return true;
-  }
-
-  private write(
-    response: ServerResponse,
-    { status, headers, body }: WholeReply,
-    verdict: Verdict,
-  ): void {
-    this.limit.addHeaders(verdict, headers);
-    headers['content-length'] = Buffer.byteLength(body);
-    // A connection that was kept alive would hold a shutdown up.
-    if (!this.server.listening) headers.connection = 'close';
-    response.writeHead(status, headers);
-    if (this.unsent.push([response, body]) === 1) setImmediate(() => this.flush());
-  }
-
-  // The replies of one turn of the event loop leave together, at its end. A write costs about half
-  // as much when the one before it has already woken the reader, be that a proxy or a load test.
-  private flush(): void {
-    for (const [response, body] of this.unsent.splice(0)) response.end(body);
   }
 }
