@@ -47,6 +47,8 @@ x-environment: &environment
   HOST: 0.0.0.0
   PORT: 8080
   RPC_PORT: 8081
+  # Under a cap of 512 MB, Node would leave itself 1 MB for new objects and collect all the time.
+  NODE_OPTIONS: --max-semi-space-size=16
   LOG_LEVEL: ${LOG_LEVEL:-}
   PRODUCT_COUNT: ${PRODUCT_COUNT:-}
   POSTGRES_POOL_SIZE: ${POSTGRES_POOL_SIZE:-}
@@ -78,7 +80,8 @@ x-watch:
 services:
   gateway:
     <<: *service
-    command: node --env-file=/secrets/gateway/env apps/gateway/dist/main.js
+    command: node --max-semi-space-size=64 --env-file=/secrets/gateway/env apps/gateway/dist/main.js
+    mem_limit: 768m
     volumes: [gateway-secrets:/secrets/gateway:ro]
     ports: ['${LISTEN_ADDRESS:-127.0.0.1}:${SHOP_PORT:-8080}:8080']
     develop:

@@ -27,14 +27,22 @@ test('it has the services and the Redis nodes of the native stack', () => {
 });
 
 test.each(SERVICES)('$name runs its own code, with its own secrets', (service) => {
-  const { name, app, entry = 'main.js' } = service;
+  const { name, app, entry = 'main.js', nodeFlags = [] } = service;
   const { command, volumes } = services[name];
   expect(command).toEqual(
-    expect.arrayContaining([`--env-file=/secrets/${app}/env`, `apps/${app}/dist/${entry}`]),
+    expect.arrayContaining([
+      ...nodeFlags,
+      `--env-file=/secrets/${app}/env`,
+      `apps/${app}/dist/${entry}`,
+    ]),
   );
   expect(volumes.filter(({ source }) => source.endsWith('-secrets'))).toMatchObject([
     { source: `${app}-secrets`, target: `/secrets/${app}`, read_only: true },
   ]);
+});
+
+test.each(SERVICES)('$name does not let its memory cap shrink the young generation', ({ name }) => {
+  expect(services[name].environment.NODE_OPTIONS).toContain('--max-semi-space-size=');
 });
 
 test('in every profile, memory and logs are capped and ports are on loopback', async () => {

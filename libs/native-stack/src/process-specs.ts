@@ -95,30 +95,33 @@ async function serviceSpecs(home: Home, plan: Plan, secrets: Secrets): Promise<P
     K6_COMMAND: JSON.stringify(k6),
   };
 
-  return SERVICES.flatMap(({ name, app, entry = 'main.js', operator, publicPort }) => {
-    const code = codeRevision(app);
-    const replicas = plan.replicas.filter(({ service }) => service === name);
-    return replicas.map(({ id, port, rpcPort, debugPort }, index) => {
-      const command = [
-        process.execPath,
-        ...(plan.debug ? [`--inspect=${LOOPBACK}:${debugPort}`, '--enable-source-maps'] : []),
-        join(REPO_ROOT, 'apps', app, 'dist', entry),
-      ];
-      const env = {
-        ...plan.options,
-        HOST: (publicPort && index === 0 && plan.options.LISTEN_ADDRESS) || LOOPBACK,
-        ADVERTISED_HOST: LOOPBACK,
-        PORT: String(port),
-        RPC_PORT: String(rpcPort),
-        POSTGRES_URL: roleUrl(postgresUrl, app, secrets.roleSecret),
-        ADMIN_TOKEN: secrets.adminToken,
-        LOAD_KEY: secrets.loadKey,
-        SERVICE_TOKEN: secrets.serviceToken,
-        ...(operator && operatorEnv),
-      };
-      const launch = { command, env: { ...env, ...seeds, ...(operator && operatorSeeds) } };
-      const tier = app === 'gateway' ? 'gateway' : 'service';
-      return { id, tier, launch, revision: digest(command, env, code) };
-    });
-  });
+  return SERVICES.flatMap(
+    ({ name, app, entry = 'main.js', nodeFlags = [], operator, publicPort }) => {
+      const code = codeRevision(app);
+      const replicas = plan.replicas.filter(({ service }) => service === name);
+      return replicas.map(({ id, port, rpcPort, debugPort }, index) => {
+        const command = [
+          process.execPath,
+          ...nodeFlags,
+          ...(plan.debug ? [`--inspect=${LOOPBACK}:${debugPort}`, '--enable-source-maps'] : []),
+          join(REPO_ROOT, 'apps', app, 'dist', entry),
+        ];
+        const env = {
+          ...plan.options,
+          HOST: (publicPort && index === 0 && plan.options.LISTEN_ADDRESS) || LOOPBACK,
+          ADVERTISED_HOST: LOOPBACK,
+          PORT: String(port),
+          RPC_PORT: String(rpcPort),
+          POSTGRES_URL: roleUrl(postgresUrl, app, secrets.roleSecret),
+          ADMIN_TOKEN: secrets.adminToken,
+          LOAD_KEY: secrets.loadKey,
+          SERVICE_TOKEN: secrets.serviceToken,
+          ...(operator && operatorEnv),
+        };
+        const launch = { command, env: { ...env, ...seeds, ...(operator && operatorSeeds) } };
+        const tier = app === 'gateway' ? 'gateway' : 'service';
+        return { id, tier, launch, revision: digest(command, env, code) };
+      });
+    },
+  );
 }

@@ -6,14 +6,26 @@ export interface Service {
   app: Role;
   /** The file in the app's dist/. `main.js` unless given. */
   entry?: string;
+  nodeFlags?: string[];
   /** The first replica's port is one that people type: this default, or this variable's value. */
   publicPort?: { variable: 'SHOP_PORT' | 'CONTROL_PORT'; default: number };
   /** Runs the labs, so it gets the means to cause faults and to audit. There is only ever one. */
   operator?: boolean;
 }
 
+/**
+ * In a crowd, thousands of requests are alive at once. With Node's usual 16 MB for new objects they
+ * outlive two collections, and each is copied twice and then collected the slow way.
+ */
+export const ROOM_FOR_A_CROWD = '--max-semi-space-size=64';
+
 export const SERVICES: Service[] = [
-  { name: 'gateway', app: 'gateway', publicPort: { variable: 'SHOP_PORT', default: 8080 } },
+  {
+    name: 'gateway',
+    app: 'gateway',
+    nodeFlags: [ROOM_FOR_A_CROWD],
+    publicPort: { variable: 'SHOP_PORT', default: 8080 },
+  },
   { name: 'catalog', app: 'catalog' },
   { name: 'auth', app: 'auth' },
   { name: 'checkout', app: 'checkout' },
