@@ -5,14 +5,14 @@ import type { Home, Options, Report } from '@doorbuster/native-stack';
 import { Database, Platform } from '@doorbuster/service-kit/platform';
 import type { BenchContext, BenchShop } from './bench.js';
 
-/** `home` is wiped now, and deleted at the end. */
+/** `home` is wiped now, and its data is deleted at the end. */
 export async function openShop(
   home: Home,
   report: Report,
   atEnd: BenchContext['atEnd'],
   options: Options = {},
 ): Promise<BenchShop> {
-  atEnd(() => down(home, report).then(() => rm(home.path, { recursive: true, force: true })));
+  atEnd(() => down(home, report).then(() => rm(home.data, { recursive: true, force: true })));
   await reset(home, report, { ...options, SHOP_PORT: '0', CONTROL_PORT: '0' });
   const { plan, secrets } = home.running();
   const { shopUrl, adminToken, loadKey, postgresUrl, redisUrls } = accessOf(plan, secrets);

@@ -10,7 +10,7 @@ import { surveys } from './surveys/index.js';
 export interface BenchRun extends Rounds {
   /** Of benches and surveys. */
   names: string[];
-  /** For the shops and the scratch files of this run. It is deleted afterwards. */
+  /** For the shops and the scratch files of this run. It is deleted unless the run fails. */
   folder: string;
   report: Report;
   signal: AbortSignal;
@@ -34,6 +34,7 @@ export async function runBenches(run: BenchRun): Promise<void> {
   };
 
   await mkdir(folder, { recursive: true, mode: 0o700 });
+  let keepLogs = false;
   try {
     // The benches share a shop. A survey opens its own, as it may change settings or the size.
     await within(async (workbench) => {
@@ -53,8 +54,12 @@ export async function runBenches(run: BenchRun): Promise<void> {
         run.onSurvey({ name, sides: survey.sides, findings: await survey.run(workbench, run) });
       });
     }
+  } catch (error) {
+    keepLogs = !signal.aborted;
+    throw error;
   } finally {
-    await rm(folder, { recursive: true, force: true });
+    if (keepLogs) report(`The shop's logs are in ${join(folder, 'shop-*', 'logs')}`);
+    else await rm(folder, { recursive: true, force: true });
   }
 }
 
