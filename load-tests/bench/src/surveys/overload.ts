@@ -11,11 +11,16 @@ const TIMES_THE_PEAK = 3;
 const LONGEST_PAUSE_MS = 500;
 /** wrk searches a list of all its timers for each one, and with many more it is the bottleneck. */
 const MOST_PAUSING = 1000;
-const TRIALS = 2;
+const TRIALS = 3;
 /** So many that a shopper's last order has met its deadline before their next turn. */
 const SHOPPERS = 40_000;
 /** About the most requests of one kind that the shop takes on at once. */
 const MOST_UNDER_WAY = 1200;
+/** Just under `underWayLimit`. Batches grow with the crowd, so orders peak only here. */
+const NEARLY_FULL = 900;
+
+const servedBy = ({ done, late, seconds }: Replies): number => (done - late) / seconds;
+const offeredBy = ({ done, shed, seconds }: Replies): number => (done + shed) / seconds;
 
 export const overload: Survey = {
   summary: 'Three times the rate that can be served: what succeeds within 2 s, the rest being 503',
@@ -28,8 +33,8 @@ export const overload: Survey = {
     const floods: [name: string, requests: Requests, connectionsAtPeak: number][] = [
       ['sign-ins', await signIns(context), 16],
       ['searches', searches(shop, goods.slice(0, 5000)), 32],
-      ['orders of one product', newOrders(crowd, goods.slice(0, 1), 1), 256],
-      ['orders of 15 products', newOrders(crowd, goods, 15), 256],
+      ['orders of one product', newOrders(crowd, goods.slice(0, 1), 1), NEARLY_FULL],
+      ['orders of 15 products', newOrders(crowd, goods, 15), NEARLY_FULL],
     ];
     const findings: Finding[] = [];
     for (const [name, requests, connections] of floods) {
@@ -46,47 +51,40 @@ async function flood(
   { rounds, seconds }: Rounds,
 ): Promise<Omit<Finding, 'name'>> {
   const { shop } = context;
-  const atPeak = await prepareTraffic(context, { ...requests, connections: connectionsAtPeak });
-  const peaks: number[] = [];
-  for (let round = 0; round <= rounds; round++) {
-    const work = await atPeak(shop.url, seconds);
-    if (round > 0) peaks.push(work.done / work.seconds);
-  }
-  const peak = median(peaks);
-
-  const wanted = TIMES_THE_PEAK * peak;
-  const pauseMs = Math.round(Math.min(LONGEST_PAUSE_MS, (MOST_PAUSING / wanted) * 1000));
-  const overload = async (connections: number): Promise<Replies> => {
+  const send = async (connections: number, pauseMs = 0): Promise<Replies> => {
     const traffic = { ...requests, connections, pauseMs, mayBeShed: true };
-    // Longer than at the peak, as the requests under way at the end are served but not counted.
-    const work = await (await prepareTraffic(context, traffic))(shop.url, 3 * seconds);
-    await sleep(2000); // The deadline of those requests.
-    return work;
+    const replies = await (await prepareTraffic(context, traffic))(shop.url, seconds);
+    await sleep(2000); // The deadline of the requests that are still under way.
+    return replies;
   };
-  const offeredBy = ({ done, shed, seconds }: Replies): number => (done + shed) / seconds;
+
+  const roughPeak = servedBy(await send(connectionsAtPeak));
+  const roughRate = TIMES_THE_PEAK * roughPeak;
+  const pauseMs = Math.round(Math.min(LONGEST_PAUSE_MS, (MOST_PAUSING / roughRate) * 1000));
+  const clientsFor = (perSecond: number): number => Math.ceil((perSecond * pauseMs) / 1000);
 
   // Each client pauses between requests, so those that are not waiting for a reply set the rate.
   // How many do wait depends on the shop, so trial rounds add clients until the rate is there.
-  let connections = Math.ceil((wanted * pauseMs) / 1000 + Math.min(2 * peak, MOST_UNDER_WAY));
+  let connections = clientsFor(roughRate) + Math.ceil(Math.min(2 * roughPeak, MOST_UNDER_WAY));
   for (let trial = 0; trial < TRIALS; trial++) {
-    const missing = wanted - offeredBy(await overload(connections));
-    if (missing <= 0) break;
-    connections += Math.ceil((2 * missing * pauseMs) / 1000);
+    const wanted = TIMES_THE_PEAK * servedBy(await send(connectionsAtPeak));
+    const missing = wanted - offeredBy(await send(connections, pauseMs));
+    if (missing > 0) connections += clientsFor(2 * missing);
   }
 
-  const [served, offered, megabytes]: [number[], number[], number[]] = [[], [], []];
+  const [atPeak, overloaded, megabytes]: [Replies[], Replies[], number[]] = [[], [], []];
   for (let round = 0; round < rounds; round++) {
-    const work = await overload(connections);
-    served.push((work.done - work.late) / work.seconds);
-    offered.push(offeredBy(work));
+    atPeak.push(await send(connectionsAtPeak));
+    overloaded.push(await send(connections, pauseMs));
     const usage = Object.values(await pidusage(shop.servicePids));
     megabytes.push(usage.reduce((sum, each) => sum + each.memory, 0) / 1e6);
   }
   pidusage.clear();
 
-  const ours = median(served);
+  const [ours, peak] = [median(overloaded.map(servedBy)), median(atPeak.map(servedBy))];
+  const times = median(overloaded.map(offeredBy)) / peak;
   const memory = megabytes.map((each) => formatFigure(each)).join(', ');
-  const note = `offered ${(median(offered) / peak).toFixed(1)}x; MB after each round: ${memory}`;
+  const note = `offered ${times.toFixed(1)}x; MB after each round: ${memory}`;
   return { unit: 'a second', ours, baseline: peak, ratio: ours / peak, target: 0.8, note };
 }
 
