@@ -5,7 +5,7 @@ import type { Home, Options, Report } from '@doorbuster/native-stack';
 import { Database, Platform } from '@doorbuster/service-kit/platform';
 import type { BenchContext, BenchShop } from './bench.js';
 
-/** `home` is wiped now, and its data is deleted at the end. */
+/** The shop starts with no data and no logs. At the end its data is deleted. */
 export async function openShop(
   home: Home,
   report: Report,
@@ -13,6 +13,7 @@ export async function openShop(
   options: Options = {},
 ): Promise<BenchShop> {
   atEnd(() => down(home, report).then(() => rm(home.data, { recursive: true, force: true })));
+  await rm(home.logs, { recursive: true, force: true });
   await reset(home, report, { ...options, SHOP_PORT: '0', CONTROL_PORT: '0' });
   const { plan, secrets } = home.running();
   const { shopUrl, adminToken, loadKey, postgresUrl, redisUrls } = accessOf(plan, secrets);

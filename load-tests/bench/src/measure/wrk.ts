@@ -1,4 +1,4 @@
-import { mkdtemp, writeFile } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
@@ -44,10 +44,11 @@ let round = 0;
 
 /** Prepares traffic, and returns the function that sends it to a server for some seconds. */
 export async function prepareTraffic(
-  { folder, wrk, signal }: Workbench,
+  { folder, wrk, signal, atEnd }: Workbench,
   { requests, rightReplies, connections, pauseMs = 0, mayBeShed = false }: Traffic,
 ): Promise<Send> {
   const own = await mkdtemp(join(folder, 'traffic-'));
+  atEnd(() => rm(own, { recursive: true }));
   const files = [join(own, 'requests'), join(own, 'replies')] as const;
   await writeFile(files[0], requests.map((request) => `${toRaw(request)}\0`).join(''));
   await writeFile(files[1], rightReplies.join('\n'));

@@ -19,7 +19,8 @@ const MOST_UNDER_WAY = 1200;
 /** Just under `underWayLimit`. Batches grow with the crowd, so orders peak only here. */
 const NEARLY_FULL = 900;
 
-const servedBy = ({ done, late, seconds }: Replies): number => (done - late) / seconds;
+/** wrk cannot tell which replies were late, so all of them count against the successes. */
+const servedBy = ({ done, late, seconds }: Replies): number => Math.max(0, done - late) / seconds;
 const offeredBy = ({ done, shed, seconds }: Replies): number => (done + shed) / seconds;
 
 export const overload: Survey = {
@@ -58,7 +59,9 @@ async function flood(
     return replies;
   };
 
+  await send(connectionsAtPeak); // To warm up.
   const roughPeak = servedBy(await send(connectionsAtPeak));
+  if (roughPeak === 0) throw new Error('The shop served nothing within 2 s, even at its peak');
   const roughRate = TIMES_THE_PEAK * roughPeak;
   const pauseMs = Math.round(Math.min(LONGEST_PAUSE_MS, (MOST_PAUSING / roughRate) * 1000));
   const clientsFor = (perSecond: number): number => Math.ceil((perSecond * pauseMs) / 1000);
