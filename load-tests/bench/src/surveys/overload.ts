@@ -52,14 +52,18 @@ async function flood(
   { rounds, seconds }: Rounds,
 ): Promise<Omit<Finding, 'name'>> {
   const { shop } = context;
-  const send = async (connections: number, pauseMs = 0): Promise<Replies> => {
-    const traffic = { ...requests, connections, pauseMs, mayBeShed: true };
+  const send = async (
+    connections: number,
+    pauseMs = 0,
+    mayBeShed = pauseMs > 0,
+  ): Promise<Replies> => {
+    const traffic = { ...requests, connections, pauseMs, mayBeShed };
     const replies = await (await prepareTraffic(context, traffic))(shop.url, seconds);
     await sleep(2000); // The deadline of the requests that are still under way.
     return replies;
   };
 
-  await send(connectionsAtPeak); // To warm up.
+  await send(connectionsAtPeak, 0, true); // To warm up. After that, a 503 at the peak is a failure.
   const roughPeak = servedBy(await send(connectionsAtPeak));
   if (roughPeak === 0) throw new Error('The shop served nothing within 2 s, even at its peak');
   const roughRate = TIMES_THE_PEAK * roughPeak;
