@@ -12,6 +12,7 @@ import {
 import type { Served } from '@doorbuster/redis-patterns';
 import { Answers, Deadline } from '@doorbuster/service-kit';
 import { Controller } from '@nestjs/common';
+import { Categories } from './categories.js';
 import { ProductCache } from './product-cache.js';
 import { ProductEditor } from './product-editor.js';
 import { ProductSearch } from './product-search.js';
@@ -22,6 +23,7 @@ export class CatalogController {
   constructor(
     private readonly cache: ProductCache,
     private readonly search: ProductSearch,
+    private readonly categoryList: Categories,
     private readonly store: ProductStore,
     private readonly editor: ProductEditor,
   ) {}
@@ -38,7 +40,7 @@ export class CatalogController {
 
   @Answers(catalogRpc.categories)
   categories(): Promise<CategoryList> {
-    return this.search.categories();
+    return this.categoryList.list();
   }
 
   @Answers(catalogRpc.terms)

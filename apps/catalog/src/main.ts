@@ -9,6 +9,7 @@ import {
 import { Module } from '@nestjs/common';
 import { z } from 'zod';
 import { CatalogController } from './catalog.controller.js';
+import { Categories } from './categories.js';
 import { ProductCache } from './product-cache.js';
 import { ProductEditor } from './product-editor.js';
 import { ProductSearch } from './product-search.js';
@@ -18,7 +19,7 @@ import { seedProducts } from './seed/seed-products.js';
 @Module({
   imports: [CacheRedisModule, StateRedisModule],
   controllers: [CatalogController],
-  providers: [ProductCache, ProductEditor, ProductSearch, ProductStore],
+  providers: [Categories, ProductCache, ProductEditor, ProductSearch, ProductStore],
 })
 class CatalogModule {}
 

@@ -6,7 +6,6 @@
  */
 import {
   refuse,
-  type CategoryList,
   type Product,
   type ProductPage,
   type ProductQuery,
@@ -24,7 +23,6 @@ import {
   type Group,
 } from './search-steps.js';
 
-const MAX_CATEGORIES = 1000;
 const NEAR_IDS = 2000;
 
 const BUSY = refuse('unavailable', 'Too many people are searching. Try again shortly');
@@ -43,20 +41,6 @@ export class ProductSearch {
 
   page(query: ProductQuery, deadline: Deadline): Promise<ProductPage | Refusal> {
     return this.turnstile.pass(deadline, () => this.readPage(query));
-  }
-
-  /** Hops along the index from each category to the next, instead of reading every product. */
-  async categories(): Promise<CategoryList> {
-    const { rows } = await this.database.query<{ category: string }>(
-      `WITH RECURSIVE found AS (
-         (SELECT category FROM products ORDER BY lower(category), id LIMIT 1)
-         UNION ALL
-         SELECT next.category FROM found, LATERAL (
-           SELECT category FROM products WHERE lower(category) > lower(found.category)
-           ORDER BY lower(category), id LIMIT 1) AS next)
-       SELECT category FROM found LIMIT ${MAX_CATEGORIES}`,
-    );
-    return { items: rows.map((row) => row.category) };
   }
 
   private async readPage(query: ProductQuery): Promise<ProductPage> {

@@ -1,7 +1,6 @@
 import { checkoutRpc, type RpcInput, type RpcReply } from '@doorbuster/contracts';
 import { Answers, Database, Deadline } from '@doorbuster/service-kit';
 import { Controller } from '@nestjs/common';
-import { Carts } from './carts.js';
 import { OrderHistory } from './order-history.js';
 import { PlaceOrder } from './placing/place-order.js';
 import { salesPage } from './sales.js';
@@ -14,22 +13,11 @@ type Reply<Name extends keyof Methods> = Promise<RpcReply<Methods[Name]>>;
 @Controller()
 export class CheckoutController {
   constructor(
-    private readonly carts: Carts,
     private readonly placing: PlaceOrder,
     private readonly history: OrderHistory,
     private readonly stockRoom: StockRoom,
     private readonly database: Database,
   ) {}
-
-  @Answers(checkoutRpc.cart)
-  cart(accountId: number): Reply<'cart'> {
-    return this.carts.read(accountId);
-  }
-
-  @Answers(checkoutRpc.editCart)
-  editCart({ accountId, productId, quantity }: Input<'editCart'>): Reply<'editCart'> {
-    return this.carts.edit(accountId, productId, quantity);
-  }
 
   @Answers(checkoutRpc.placeOrder)
   placeOrder(request: Input<'placeOrder'>, deadline: Deadline): Reply<'placeOrder'> {

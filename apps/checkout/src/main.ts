@@ -7,7 +7,7 @@ import {
 import { Module } from '@nestjs/common';
 import { Registry } from 'prom-client';
 import { Books } from './books.js';
-import { Carts } from './carts.js';
+import { CartModule } from './cart/cart.module.js';
 import { CheckoutController } from './checkout.controller.js';
 import { OrderHistory } from './order-history.js';
 import { Backlog } from './placing/backlog.js';
@@ -18,9 +18,9 @@ import { StockRoom } from './stock-room.js';
 import { Terms } from './terms.js';
 
 @Module({
-  imports: [StateRedisModule],
+  imports: [StateRedisModule, CartModule],
   controllers: [CheckoutController],
-  providers: [Backlog, Books, Carts, OrderCommitter, OrderHistory, PlaceOrder, StockRoom, Terms],
+  providers: [Backlog, Books, OrderCommitter, OrderHistory, PlaceOrder, StockRoom, Terms],
 })
 class CheckoutModule {}
 

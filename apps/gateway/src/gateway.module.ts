@@ -1,17 +1,15 @@
-import { CacheRedisModule, Sessions, StateRedisModule } from '@doorbuster/service-kit';
+import { CacheRedisModule, StateRedisModule } from '@doorbuster/service-kit';
 import { Module } from '@nestjs/common';
 import { AccountsController } from './accounts/accounts.controller.js';
-import { Admission } from './admission/admission.js';
-import { BrowseLimit } from './admission/browse-limit.js';
-import { ClientName } from './admission/client-name.js';
+import { AdmissionModule } from './admission/admission.module.js';
 import { CartController } from './cart/cart.controller.js';
-import { DirectReplies } from './direct-replies.js';
 import { OrdersController } from './orders/orders.controller.js';
 import { EventsController } from './events/events.controller.js';
 import { NotificationLinks } from './events/notification-links.js';
 import { OpenStreams } from './events/open-streams.js';
 import { ExpressLane } from './products/express-lane.js';
 import { HotKeysController } from './products/hot-keys.controller.js';
+import { KeyPlaceController } from './products/key-place.controller.js';
 import { LookupsController } from './products/lookups.controller.js';
 import { ProductReads } from './products/product-reads.js';
 import { ProductReplies } from './products/product-replies.js';
@@ -22,11 +20,12 @@ import { RequestMetrics } from './request-metrics.js';
 import { StockController } from './stock/stock.controller.js';
 
 @Module({
-  imports: [CacheRedisModule, StateRedisModule],
+  imports: [CacheRedisModule, StateRedisModule, AdmissionModule],
   controllers: [
     AccountsController,
     ProductsController,
     HotKeysController,
+    KeyPlaceController,
     LookupsController,
     EventsController,
     CartController,
@@ -35,17 +34,12 @@ import { StockController } from './stock/stock.controller.js';
     RankingsController,
   ],
   providers: [
-    Admission,
-    BrowseLimit,
-    ClientName,
-    DirectReplies,
     ExpressLane,
     NotificationLinks,
     OpenStreams,
     ProductReads,
     ProductReplies,
     RequestMetrics,
-    Sessions,
     ViewCounter,
   ],
 })

@@ -32,19 +32,6 @@ const lines = z.preprocess(
     .max(MAX_LINES, `must be at most ${MAX_LINES} lines`),
 );
 
-export const cart = z.object({
-  revision: z.string().describe('New with every edit'),
-  items: z.array(line),
-});
-export type Cart = z.infer<typeof cart>;
-
-export const cartLineParams = z.object({ productId: typedNumber(1, MAX_PRODUCT_ID) });
-export type CartLineParams = z.infer<typeof cartLineParams>;
-export const cartEdit = z.object({
-  quantity: wholeNumber(0, MAX_QUANTITY).describe('0 removes the line'),
-});
-export type CartEdit = z.infer<typeof cartEdit>;
-
 export const newOrder = z
   .strictObject({
     items: lines.optional(),
@@ -104,10 +91,6 @@ const repeatable = { repeatable: true };
 type NotFound = Refusal<'not-found'>;
 
 export const checkoutRpc = {
-  cart: rpc('checkout.cart', accountId, repeatable).returns<Cart>(),
-  editCart: rpc('checkout.editCart', cartEdit.extend({ accountId, productId })).returns<
-    Cart | Refusal
-  >(),
   /** Safe to repeat, but a second replica would only find the shopper's lock taken. */
   placeOrder: rpc('checkout.placeOrder', orderRequest).returns<Receipt | Refusal>(),
   order: rpc('checkout.order', z.object({ accountId, id: orderId }), repeatable).returns<

@@ -1,4 +1,5 @@
 export * from './auth.js';
+export * from './cart.js';
 export * from './catalog.js';
 export * from './checkout.js';
 export * from './control-room.js';

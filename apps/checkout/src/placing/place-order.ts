@@ -15,7 +15,7 @@ import { acquireLock, type HeldLock } from '@doorbuster/redis-patterns';
 import { isBug, Log, StateRedis, type Deadline } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import { Counter, Registry } from 'prom-client';
-import { Carts } from '../carts.js';
+import { Carts } from '../cart/carts.js';
 import { Terms } from '../terms.js';
 import { Backlog } from './backlog.js';
 import { CART_BOUGHT, type Attempt } from './decide.js';

@@ -2,7 +2,7 @@ import {
   cart,
   cartEdit,
   cartLineParams,
-  checkoutRpc,
+  cartRpc,
   type Cart,
   type CartEdit,
   type CartLineParams,
@@ -21,18 +21,18 @@ export class CartController {
   @Access('shopper')
   @Replies(200, 'Your cart', cart)
   read(@From() { session, deadline }: Shopper): Promise<Cart> {
-    return this.rpc.call(checkoutRpc.cart, session.account.id, deadline);
+    return this.rpc.call(cartRpc.read, session.account.id, deadline);
   }
 
   @Put('items/:productId')
   @Access('shopper')
-  @Replies(200, 'Set the quantity of a product, at its current price', cart)
+  @Replies(200, 'Set the quantity of a product, at the price that you saw', cart)
   async edit(
     @Param({ schema: cartLineParams }) { productId }: CartLineParams,
-    @Body({ schema: cartEdit }) { quantity }: CartEdit,
+    @Body({ schema: cartEdit }) body: CartEdit,
     @From() { session, deadline }: Shopper,
   ): Promise<Cart> {
-    const edit = { accountId: session.account.id, productId, quantity };
-    return unlessRefused(await this.rpc.call(checkoutRpc.editCart, edit, deadline));
+    const edit = { ...body, accountId: session.account.id, productId };
+    return unlessRefused(await this.rpc.call(cartRpc.edit, edit, deadline));
   }
 }

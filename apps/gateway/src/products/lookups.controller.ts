@@ -1,16 +1,5 @@
-import {
-  keyPlace,
-  productIdParams,
-  productKey,
-  productList,
-  productLookup,
-  type KeyPlace,
-  type ProductIdParams,
-  type ProductLookup,
-} from '@doorbuster/contracts';
-import { keySlot } from '@doorbuster/redis-patterns';
-import { CacheRedis } from '@doorbuster/service-kit';
-import { Controller, Get, Param, Query, Res } from '@nestjs/common';
+import { productList, productLookup, type ProductLookup } from '@doorbuster/contracts';
+import { Controller, Get, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Access } from '../admission/access.js';
 import { From, type Caller } from '../admission/caller.js';
@@ -19,10 +8,7 @@ import { ProductReads } from './product-reads.js';
 
 @Controller('api')
 export class LookupsController {
-  constructor(
-    private readonly reads: ProductReads,
-    private readonly redis: CacheRedis,
-  ) {}
+  constructor(private readonly reads: ProductReads) {}
 
   // If these counted as views, a page that lists the trending products would keep them trending.
   @Get('lookup/products')
@@ -36,13 +22,5 @@ export class LookupsController {
     const served = await Promise.all(ids.map(async (id) => this.reads.read(id, deadline)));
     const items = served.flatMap(({ value }) => value ?? []);
     reply.type('application/json; charset=utf-8').send(`{"items":[${items.join()}]}`);
-  }
-
-  @Get('products/:id/place')
-  @Access('public')
-  @Replies(200, "Where a product's key belongs in the cache cluster", keyPlace)
-  place(@Param({ schema: productIdParams }) { id }: ProductIdParams): KeyPlace {
-    const key = productKey(id);
-    return { key, slot: keySlot(key), node: this.redis.addressOf(key) ?? null };
   }
 }

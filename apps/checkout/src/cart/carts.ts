@@ -1,15 +1,17 @@
 import {
   cartKey,
+  catalogRpc,
   MAX_LINES,
   noSuchProduct,
   refuse,
   type Cart,
+  type LineEdit,
+  type Product,
   type Refusal,
 } from '@doorbuster/contracts';
 import { RevisedHash, type Revised } from '@doorbuster/redis-patterns';
-import { StateRedis } from '@doorbuster/service-kit';
+import { RpcClient, StateRedis, type Deadline } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
-import { Terms } from './terms.js';
 
 const CART_LIFE_MS = 30 * 24 * 60 * 60_000;
 
@@ -20,7 +22,7 @@ export class Carts {
 
   constructor(
     redis: StateRedis,
-    private readonly terms: Terms,
+    private readonly rpc: RpcClient,
   ) {
     this.hashes = new RevisedHash(redis, { maxFields: MAX_LINES, ttlMs: CART_LIFE_MS });
   }
@@ -29,10 +31,12 @@ export class Carts {
     return asCart(await this.hashes.read(cartKey(accountId)));
   }
 
-  async edit(accountId: number, productId: number, quantity: number): Promise<Cart | Refusal> {
-    const terms = await this.terms.ofOne(productId);
-    if (!terms) return noSuchProduct(productId);
-    const value = quantity > 0 ? `${quantity}@${terms.priceCents}` : null;
+  async edit(edit: LineEdit, deadline: Deadline): Promise<Cart | Refusal> {
+    const { accountId, productId, quantity } = edit;
+    const { value: product } = await this.rpc.call(catalogRpc.get, productId, deadline);
+    if (product === null) return noSuchProduct(productId);
+    const priceCents = edit.priceCents ?? (JSON.parse(product) as Product).priceCents;
+    const value = quantity > 0 ? `${quantity}@${priceCents}` : null;
     const edited = await this.hashes.edit(cartKey(accountId), String(productId), value);
     if (!edited) return refuse('invalid-request', `A cart holds at most ${MAX_LINES} lines`);
     return asCart(edited);
