@@ -62,7 +62,7 @@ test('a herd of 500 on an unknown id costs about one query', async () => {
   const queries = async () => {
     const { rows } = await withConnection(stack.access.postgresUrl, (database) =>
       database.query(
-        `SELECT sum(calls)::integer FROM pg_stat_statements WHERE query LIKE '% FROM products WHERE id = $1'`,
+        `SELECT sum(calls)::integer FROM pg_stat_statements WHERE query LIKE '%version FROM products WHERE id = ANY%'`,
       ),
     );
     return rows[0].sum;

@@ -3,9 +3,10 @@ import {
   productCachePolicy,
   productKey,
   type Invalidation,
+  type Product,
 } from '@doorbuster/contracts';
 import { CacheAside, MISSING, type Served, type Versioned } from '@doorbuster/redis-patterns';
-import { CacheRedis, LiveSettings } from '@doorbuster/service-kit';
+import { Batcher, CacheRedis, LiveSettings } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import { Counter, Registry } from 'prom-client';
 import { ProductStore } from './product-store.js';
@@ -15,6 +16,12 @@ import { ProductStore } from './product-store.js';
 export class ProductCache {
   private readonly cache: CacheAside;
   private readonly reads: Counter<'outcome'>;
+  /** A bulkhead too: however many products are missed, they take one connection of the pool. */
+  private readonly loads = new Batcher<number, Product | undefined>({
+    name: 'load products',
+    maxWeight: 1000,
+    run: (ids) => this.store.find(ids),
+  });
 
   constructor(
     private readonly redis: CacheRedis,
@@ -48,7 +55,9 @@ export class ProductCache {
   }
 
   private async load(id: number): Promise<Versioned> {
-    const product = await this.store.find(id);
+    const { productCache, batchLoads } = this.settings.current;
+    const isBatched = productCache === 'on' && batchLoads === 'on';
+    const product = isBatched ? await this.loads.add(id) : (await this.store.find([id]))[0];
     return product ? { value: JSON.stringify(product), version: product.version } : MISSING;
   }
 }

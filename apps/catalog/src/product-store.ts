@@ -2,21 +2,31 @@ import type { NewProduct, Product, ProductChange, ProductTerms } from '@doorbust
 import { Database, type Queryable } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 
-export const PRODUCT_COLUMNS =
-  'id, name, description, category, price_cents AS "priceCents", version';
+/** The compiler keeps these equal to the contract, whose fields name the format of the cache. */
+const COLUMNS: Record<keyof Product, string> = {
+  id: 'id',
+  name: 'name',
+  description: 'description',
+  category: 'category',
+  priceCents: 'price_cents AS "priceCents"',
+  version: 'version',
+};
+export const PRODUCT_COLUMNS = Object.values(COLUMNS).join(', ');
 
 /** The products table, which is the truth that every cache is filled from. */
 @Injectable()
 export class ProductStore {
   constructor(private readonly database: Database) {}
 
-  async find(id: number): Promise<Product | undefined> {
+  /** One result for each id, in order. */
+  async find(ids: number[]): Promise<(Product | undefined)[]> {
     const { rows } = await this.database.query<Product>({
-      name: 'find-product',
-      text: `SELECT ${PRODUCT_COLUMNS} FROM products WHERE id = $1`,
-      values: [id],
+      name: 'find-products',
+      text: `SELECT ${PRODUCT_COLUMNS} FROM products WHERE id = ANY($1)`,
+      values: [ids],
     });
-    return rows[0];
+    const byId = new Map(rows.map((product) => [product.id, product]));
+    return ids.map((id) => byId.get(id));
   }
 
   async terms(ids: number[]): Promise<ProductTerms[]> {

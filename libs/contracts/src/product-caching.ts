@@ -1,11 +1,15 @@
 /** How products are cached: by the shop, and by the benches that measure its way of caching. */
+import { crc32 } from 'node:zlib';
 import type { CachePolicy } from '@doorbuster/redis-patterns';
+import { product } from './catalog.js';
 import type { Settings } from './settings.js';
 
 const MISS_TTL_MS = 30_000;
 /** Short enough that a reader can outwait a dead lock holder and still meet its deadline. */
 const LOCK_MS = 1000;
 const JITTER = 0.2;
+/** It changes with the fields of a product, so nobody has to remember to empty the cache. */
+const FORMAT = crc32(Object.keys(product.shape).join()).toString(36);
 
 /** Catalog's cache-aside over Postgres. */
 export function productCachePolicy(settings: Settings): CachePolicy {
@@ -14,6 +18,7 @@ export function productCachePolicy(settings: Settings): CachePolicy {
     ttlMs,
     missTtlMs: Math.min(ttlMs, MISS_TTL_MS),
     lockMs: LOCK_MS,
+    format: FORMAT,
     jitter: settings.ttlJitter === 'on' ? JITTER : 0,
     singleFlight: settings.singleFlight === 'on',
     refillLock: settings.refillLock === 'on',

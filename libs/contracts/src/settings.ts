@@ -44,7 +44,7 @@ export const settings = {
   underWayLimit: numberSetting(
     { min: 1, max: 100_000 },
     1000,
-    'Orders, or searches, under way at one gateway at which more are refused',
+    'Requests in flight on one route of one gateway at which more are refused',
   ),
 
   productCache: switchSetting(true, 'Keep products in Redis; off sends every read to Postgres'),
@@ -53,6 +53,7 @@ export const settings = {
   singleFlight: switchSetting(true, 'Readers in one process share one refill'),
   refillLock: switchSetting(true, 'Readers in other processes wait for that refill'),
   earlyRefresh: switchSetting(true, 'Reload a busy key shortly before it expires'),
+  batchLoads: switchSetting(true, 'Products that are missed together are loaded by one query'),
 
   groupCommit: switchSetting(
     true,

@@ -26,6 +26,8 @@ function settingsOf(variant: string): Overrides {
   return {
     ...Object.fromEntries(switches),
     productCache: 'on',
+    // So that each load is a query, and can be counted.
+    batchLoads: 'off',
     cacheTtlSeconds: settings.cacheTtlSeconds.defaultText,
   };
 }

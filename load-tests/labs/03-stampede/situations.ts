@@ -4,6 +4,7 @@
  */
 import { catalogRpc, MAX_PRODUCT_ID, productKey } from '@doorbuster/contracts';
 import { Deadline } from '@doorbuster/service-kit';
+import { PRODUCT_LOADS } from '../../lib/product-loads.js';
 import type { LabContext } from '../../lib/runner/context.js';
 import { UNKNOWN_IDS, type Metrics } from './metrics.js';
 
@@ -84,7 +85,7 @@ async function stampede(context: LabContext, ids: number[]): Promise<Herd> {
   );
   const ms = performance.now() - startedAt;
   return {
-    queries: (await span.end()).queries(/FROM products WHERE id = \$1/),
+    queries: (await span.end()).queries(PRODUCT_LOADS),
     missed: reads.filter((each) => each.status === 'fulfilled' && each.value !== 'redis').length,
     failed: reads.filter(({ status }) => status === 'rejected').length,
     ms,

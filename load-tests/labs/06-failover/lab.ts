@@ -5,6 +5,7 @@ import { numberSetting, productKey } from '@doorbuster/contracts';
 import { keySlot, SLOT_COUNT } from '@doorbuster/redis-patterns';
 import type { Lab, Variant } from '../../lib/lab.js';
 import type { ValuesOf } from '../../lib/options.js';
+import { PRODUCT_LOADS } from '../../lib/product-loads.js';
 import type { LabContext } from '../../lib/runner/context.js';
 import { saleMetrics } from '../../lib/sale/metrics.js';
 import { Sale } from '../../lib/sale/sale.js';
@@ -106,7 +107,7 @@ async function measure(
 
   return {
     promotions: heir ? 1 : 0,
-    postgresReads: (await span.end()).queries(/FROM products WHERE id = \$1/),
+    postgresReads: (await span.end()).queries(PRODUCT_LOADS),
     ...(await sale.close()),
   };
 }

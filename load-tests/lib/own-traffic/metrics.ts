@@ -3,6 +3,7 @@ import { formatFigure, type Check, type MetricStyle, type Series } from '@doorbu
 import { hottestOverMedian, never, ratio, sumOf } from '../checks.js';
 import { tellEach } from '../expectations.js';
 import type { Runs } from '../lab.js';
+import { PRODUCT_LOADS } from '../product-loads.js';
 import type { K6Summary } from '../runner/k6.js';
 import type { Usage } from '../runner/usage.js';
 import type { Load } from './load.js';
@@ -64,7 +65,7 @@ export function readFigures(
     ordersAccepted: ofPhases('accepted'),
     ordersTurnedDown: ofPhases('turned_down'),
     priceChanges: ofPhases('price_changes'),
-    productQueries: usage.queries(/FROM products WHERE id = \$1/),
+    productQueries: usage.queries(PRODUCT_LOADS),
     orderTransactions: usage.queries(/FROM lock_stock\(/),
   };
 }

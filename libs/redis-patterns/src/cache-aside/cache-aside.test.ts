@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually, startCluster } from '@doorbuster/testing';
 import fc from 'fast-check';
 import { connectCluster } from '../cluster/connect-cluster.js';
 import { CacheAside } from './cache-aside.js';
-import { decodeEntry, encodeEntry, MISSING } from './entry.js';
+import { decodeEntry, encodeEntry, MISSING, newLock } from './entry.js';
 
 let cluster, redis, key;
 beforeAll(async () => {
@@ -86,8 +87,41 @@ test('a repeated invalidation keeps an entry that has the version already', asyn
 });
 
 test('a reader outwaits a lock holder that died', async () => {
-  await redis.set(key, 'token-of-a-dead-process', 'PX', 100);
+  await redis.set(key, newLock(100));
   expect(await newCache().get(key, async () => v(1))).toEqual({ ...v(1), outcome: 'miss' });
+});
+
+test('a load that outlasts its lock is kept', async () => {
+  const source = slowSource();
+  const read = newCache({ lockMs: 1 }).get(key, source.load);
+  await eventually(() => expect(source.load).toHaveBeenCalled());
+  await sleep(20);
+  source.answer(v(1));
+  await read;
+  expect(await newCache().get(key, jest.fn())).toEqual({ ...v(1), outcome: 'hit' });
+});
+
+test('a reader that stops waiting for a holder stores its load, unless the value changes meanwhile', async () => {
+  const cache = newCache();
+  await redis.set(key, newLock(0));
+  await cache.get(key, () => cache.invalidate(key, 2).then(() => v(1)));
+  expect(await redis.exists(key)).toBe(0);
+
+  await redis.set(key, newLock(0));
+  await cache.get(key, async () => v(2));
+  expect(await cache.get(key, jest.fn())).toEqual({ ...v(2), outcome: 'hit' });
+});
+
+test('an entry in another format is a miss, which a herd loads once', async () => {
+  await newCache({ format: 'old' }).get(key, async () => ({
+    value: 'without the field',
+    version: 1,
+  }));
+  expect(await herd({ format: 'new' }, v(1))).toBe(1);
+  expect(await newCache({ format: 'new' }).get(key, jest.fn())).toEqual({
+    ...v(1),
+    outcome: 'hit',
+  });
 });
 
 test('a load that fails frees the lock', async () => {
@@ -99,7 +133,7 @@ test('a load that fails frees the lock', async () => {
 
 describe('an entry near its end', () => {
   beforeEach(() =>
-    redis.set(key, encodeEntry({ ...v(1), token: 'a', refreshAt: 0 }), 'PX', 60_000),
+    redis.set(key, encodeEntry({ ...v(1), token: '.a', refreshAt: 0 }), 'PX', 60_000),
   );
 
   test('is refreshed once, while every reader still hits', async () => {
@@ -116,7 +150,7 @@ describe('an entry near its end', () => {
 
   test('is left alone with early refresh off', async () => {
     await newCache({ earlyRefresh: false }).get(key, jest.fn());
-    expect(decodeEntry(await redis.get(key)).token).toBe('a');
+    expect(decodeEntry(await redis.get(key)).token).toBe('.a');
   });
 });
 

@@ -1,10 +1,13 @@
 /**
  * What a cache key holds. It is one string, so that a hit is one GET:
  *
- *   token                              someone is loading the value: this is the refill lock
+ *   token@endsAt                       someone is loading the value: this is the refill lock
  *   token|version|refreshAt|value      a value
  *   token|0|refreshAt|                 the source has no such thing
+ *
+ * The token of a value is random, and starts with the name of the value's format.
  */
+import { randomBytes } from 'node:crypto';
 
 /** A value as its source has it. `version` grows with each change; a miss is `null` at version 0. */
 export interface Versioned {
@@ -18,6 +21,16 @@ export interface Entry extends Versioned {
   token: string;
   refreshAt: number;
 }
+
+export const newToken = (format = ''): string =>
+  `${format}.${randomBytes(9).toString('base64url')}`;
+
+export const hasFormat = ({ token }: Entry, format = ''): boolean => token.startsWith(`${format}.`);
+
+export const newLock = (lockMs: number): string => `${newToken()}@${Date.now() + lockMs}`;
+
+/** When others stop waiting for the holder. It is 0 for text that is not a lock of ours. */
+export const lockEndOf = (lock: string): number => Number(lock.split('@')[1]) || 0;
 
 export function encodeEntry({ token, version, refreshAt, value }: Entry): string {
   return `${token}|${version}|${refreshAt}|${value ?? ''}`;
