@@ -82,7 +82,7 @@ test('a checkout paused past its lease makes no second order, and leaves the nex
 
   const before = await shop.metric('checkout', 'checkout_batch_orders_count');
   const paused = await shop.database.transaction(async (tx) => {
-    await tx.query('SELECT FROM checkout.stock WHERE product_id = $1 FOR UPDATE', [id]);
+    await tx.query('LOCK checkout.orders IN SHARE MODE');
     const reply = tryOrder(shopper, body);
     await shop.untilBlocked();
     const after = await shop.metric('checkout', 'checkout_batch_orders_count');

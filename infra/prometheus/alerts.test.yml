@@ -151,3 +151,16 @@ tests:
             exp_annotations:
               summary: 'Entries of orders were set aside. Run: doorbuster dead-letters'
       - { alertname: DeadLetters, eval_time: 2m }
+
+  - name: a held order fires until an operator has decided
+    interval: 1m
+    input_series:
+      - { series: 'checkout_held_orders{instance="a"}', values: 0 1 0 }
+    alert_rule_test:
+      - { alertname: HeldOrders, eval_time: 30s }
+      - alertname: HeldOrders
+        eval_time: 1m
+        exp_alerts:
+          - exp_annotations:
+              summary: 'Payment has refused some orders for good. Run: doorbuster held-orders'
+      - { alertname: HeldOrders, eval_time: 2m }

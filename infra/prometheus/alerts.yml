@@ -73,3 +73,8 @@ groups:
         expr: max by (topic) (stream_dead_letters) > 0
         annotations:
           summary: 'Entries of {{ $labels.topic }} were set aside. Run: doorbuster dead-letters'
+
+      - alert: HeldOrders
+        expr: max(checkout_held_orders) > 0
+        annotations:
+          summary: 'Payment has refused some orders for good. Run: doorbuster held-orders'

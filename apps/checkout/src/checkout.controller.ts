@@ -4,6 +4,7 @@ import { Controller } from '@nestjs/common';
 import { OrderHistory } from './order-history.js';
 import { PlaceOrder } from './placing/place-order.js';
 import { salesPage } from './sales.js';
+import { HeldOrders } from './settling/held-orders.js';
 import { StockRoom } from './stock-room.js';
 
 type Methods = typeof checkoutRpc;
@@ -15,6 +16,7 @@ export class CheckoutController {
   constructor(
     private readonly placing: PlaceOrder,
     private readonly history: OrderHistory,
+    private readonly held: HeldOrders,
     private readonly stockRoom: StockRoom,
     private readonly database: Database,
   ) {}
@@ -25,13 +27,23 @@ export class CheckoutController {
   }
 
   @Answers(checkoutRpc.order)
-  order({ accountId, id }: Input<'order'>): Reply<'order'> {
-    return this.history.find(accountId, id);
+  order({ accountId, id }: Input<'order'>, deadline: Deadline): Reply<'order'> {
+    return this.history.find(accountId, id, deadline);
   }
 
   @Answers(checkoutRpc.orders)
-  orders({ accountId, ...query }: Input<'orders'>): Reply<'orders'> {
-    return this.history.page(accountId, query);
+  orders({ accountId, ...query }: Input<'orders'>, deadline: Deadline): Reply<'orders'> {
+    return this.history.page(accountId, query, deadline);
+  }
+
+  @Answers(checkoutRpc.heldOrders)
+  heldOrders(query: Input<'heldOrders'>): Reply<'heldOrders'> {
+    return this.held.page(query);
+  }
+
+  @Answers(checkoutRpc.decideHeldOrder)
+  decideHeldOrder({ id, decision }: Input<'decideHeldOrder'>): Reply<'decideHeldOrder'> {
+    return this.held.decide(id, decision);
   }
 
   @Answers(checkoutRpc.stock)
@@ -40,8 +52,8 @@ export class CheckoutController {
   }
 
   @Answers(checkoutRpc.setStock)
-  setStock({ productId, available }: Input<'setStock'>): Reply<'setStock'> {
-    return this.stockRoom.set(productId, available);
+  setStock({ productId, available }: Input<'setStock'>, deadline: Deadline): Reply<'setStock'> {
+    return this.stockRoom.set(productId, available, deadline);
   }
 
   @Answers(checkoutRpc.sales)

@@ -1,40 +1,77 @@
 import {
+  MAX_LINES,
   refuse,
   type Order,
   type OrderPage,
   type OrderQuery,
   type Refusal,
 } from '@doorbuster/contracts';
-import { Database, defineStatement } from '@doorbuster/service-kit';
+import {
+  Config,
+  Database,
+  defineStatement,
+  Turnstile,
+  type Deadline,
+} from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import { ORDER_COLUMNS, toLines, type OrderRow } from './order-rows.js';
 
 type HistoryRow = OrderRow & { placedAt: Date };
 
-const OWN_ORDERS = `SELECT ${ORDER_COLUMNS}, placed_at AS "placedAt" FROM orders WHERE account_id = $1`;
+const COLUMNS = `${ORDER_COLUMNS}, placed_at AS "placedAt"`;
 
-const findOrder = defineStatement<HistoryRow>('find-order', `${OWN_ORDERS} AND id = $2`);
-const listOrders = defineStatement<HistoryRow>(
-  'list-orders',
-  `${OWN_ORDERS} AND id < $2 ORDER BY id DESC LIMIT $3`,
+const findOrder = defineStatement<HistoryRow>(
+  'find-order',
+  `SELECT ${COLUMNS} FROM orders WHERE account_id = $1 AND id = $2`,
 );
+
+// A page has no more lines than the largest order, so it always has room for its first one.
+const listOrders = defineStatement<HistoryRow & { hasOlder: boolean }>(
+  'list-orders',
+  `SELECT ${COLUMNS}, has_older AS "hasOlder" FROM (
+     SELECT *, sum(cardinality(product_ids)) OVER newest_first AS lines_so_far,
+            lead(id) OVER newest_first IS NOT NULL AS has_older
+     FROM orders WHERE account_id = $1 AND id < $2
+     WINDOW newest_first AS (ORDER BY id DESC ROWS UNBOUNDED PRECEDING)
+     ORDER BY id DESC LIMIT $3
+   ) AS page
+   WHERE lines_so_far <= ${MAX_LINES} ORDER BY id DESC`,
+);
+
+const BUSY = refuse('unavailable', 'Too many people are reading their orders. Try again shortly');
 
 /** A shopper's own orders. Anyone else's are as good as missing. */
 @Injectable()
 export class OrderHistory {
-  constructor(private readonly database: Database) {}
+  private readonly turnstile: Turnstile<Refusal>;
 
-  async find(accountId: number, id: number): Promise<Order | Refusal<'not-found'>> {
-    const [row] = await findOrder(this.database, accountId, id);
-    return row ? asOrder(row) : refuse('not-found', `You have no order ${id}`);
+  constructor(
+    private readonly database: Database,
+    { env }: Config,
+  ) {
+    // A bulkhead: with a third of the connections, readers never keep an order from its commit.
+    this.turnstile = new Turnstile(Math.ceil(env.POSTGRES_POOL_SIZE / 3), BUSY);
+  }
+
+  find(accountId: number, id: number, deadline: Deadline): Promise<Order | Refusal> {
+    return this.turnstile.pass(deadline, async () => {
+      const [row] = await findOrder(this.database, accountId, id);
+      return row ? asOrder(row) : refuse('not-found', `You have no order ${id}`);
+    });
   }
 
   /** Newest first. The cursor is an order's id, so a deep page costs no more than the first. */
-  async page(accountId: number, { limit, cursor }: OrderQuery): Promise<OrderPage> {
+  page(
+    accountId: number,
+    { limit, cursor }: OrderQuery,
+    deadline: Deadline,
+  ): Promise<OrderPage | Refusal> {
     const before = cursor ?? Number.MAX_SAFE_INTEGER;
-    const rows = await listOrders(this.database, accountId, before, limit + 1);
-    const items = rows.slice(0, limit).map(asOrder);
-    return { items, nextCursor: rows.length > limit ? String(items.at(-1)!.id) : null };
+    return this.turnstile.pass(deadline, async () => {
+      const rows = await listOrders(this.database, accountId, before, limit);
+      const last = rows.at(-1);
+      return { items: rows.map(asOrder), nextCursor: last?.hasOlder ? String(last.id) : null };
+    });
   }
 }
 

@@ -12,6 +12,9 @@ export type OrderRow = Receipt & LineColumns;
 /** Batches are bounded in lines, and an order's own row costs about as much as this many. */
 export const ORDER_WEIGHT = 10;
 
+/** Larger baskets wait in a queue of their own, so that they cannot starve the usual ones. */
+export const LARGE_ORDER_LINES = 100;
+
 export const ORDER_COLUMNS = `id, status, total_cents AS "totalCents", product_ids AS "productIds",
                               quantities, prices_cents AS "pricesCents"`;
 

@@ -1,6 +1,7 @@
 import { noSuchProduct, type Refusal, type StockLevel } from '@doorbuster/contracts';
-import { Batcher, Database, defineStatement } from '@doorbuster/service-kit';
+import { Batcher, Database, defineStatement, type Deadline } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
+import { BlockedStock, STOCK_BLOCKED } from './blocked-stock.js';
 import { Books } from './books.js';
 import { lockStock, STOCK_COLUMNS } from './stock-rows.js';
 import { Terms } from './terms.js';
@@ -33,6 +34,7 @@ export class StockRoom {
   constructor(
     private readonly database: Database,
     private readonly books: Books,
+    private readonly blocked: BlockedStock,
     private readonly terms: Terms,
   ) {}
 
@@ -44,13 +46,20 @@ export class StockRoom {
     return { productId, available: terms.openingStock, version: 0 };
   }
 
-  async set(productId: number, available: number): Promise<StockLevel | Refusal<'not-found'>> {
+  async set(
+    productId: number,
+    available: number,
+    deadline: Deadline,
+  ): Promise<StockLevel | Refusal> {
     const terms = await this.terms.ofOne(productId);
     if (!terms) return noSuchProduct(productId);
-    return this.books.change(async (tx) => {
-      await lockStock(tx, [terms]);
-      const stock = await setStock(tx, productId, available);
-      return { result: stock[0]!, news: { stock } };
+    return this.blocked.retry<StockLevel | Refusal>([productId], async () => {
+      if (!(await this.blocked.untilFree([productId], deadline))) return STOCK_BLOCKED;
+      return this.books.change(async (tx) => {
+        await lockStock(tx, [terms]);
+        const stock = await setStock(tx, productId, available);
+        return { result: stock[0]!, news: { stock } };
+      });
     });
   }
 }

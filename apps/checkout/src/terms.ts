@@ -1,6 +1,7 @@
 import { catalogRpc, type ProductTerms } from '@doorbuster/contracts';
 import { Batcher, Deadline, RpcClient } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
+import { LARGE_ORDER_LINES } from './order-rows.js';
 
 const WAIT_FOR_CATALOG_MS = 1200;
 
@@ -9,28 +10,35 @@ export type TermsById = ReadonlyMap<number, ProductTerms>;
 /** Current prices, from one uncached call to catalog for all who ask at the same time. */
 @Injectable()
 export class Terms {
-  private readonly batcher = new Batcher<number[], TermsById>({
-    name: 'get prices',
-    maxWeight: 5000,
-    gatherMs: 5,
-    weigh: (productIds) => productIds.length,
-    run: async (lists) => {
-      const productIds = [...new Set(lists.flat())];
-      const deadline = new Deadline(WAIT_FOR_CATALOG_MS);
-      const found = await this.rpc.call(catalogRpc.terms, productIds, deadline);
-      const byId = new Map(found.map((terms) => [terms.productId, terms]));
-      return lists.map(() => byId);
-    },
-  });
+  private readonly forOrders = this.newBatcher();
+  /** A bulkhead: a crowd that asks for stock levels does not stand in the orders' queue. */
+  private readonly forOthers = this.newBatcher();
 
   constructor(private readonly rpc: RpcClient) {}
 
   /** Read after this call began. Unknown products are missing, and others may be there too. */
   of(productIds: number[]): Promise<TermsById> {
-    return this.batcher.add(productIds);
+    return this.forOrders.add(productIds);
   }
 
   async ofOne(productId: number): Promise<ProductTerms | undefined> {
-    return (await this.of([productId])).get(productId);
+    return (await this.forOthers.add([productId])).get(productId);
+  }
+
+  private newBatcher(): Batcher<number[], TermsById> {
+    return new Batcher({
+      name: 'get prices',
+      maxWeight: 5000,
+      heavyAbove: LARGE_ORDER_LINES,
+      gatherMs: 5,
+      weigh: (productIds) => productIds.length,
+      run: async (lists) => {
+        const productIds = [...new Set(lists.flat())];
+        const deadline = new Deadline(WAIT_FOR_CATALOG_MS);
+        const found = await this.rpc.call(catalogRpc.terms, productIds, deadline);
+        const byId = new Map(found.map((terms) => [terms.productId, terms]));
+        return lists.map(() => byId);
+      },
+    });
   }
 }

@@ -1,5 +1,6 @@
 import { consumeStreams, startService, StateRedisModule } from '@doorbuster/service-kit';
 import { Module } from '@nestjs/common';
+import { BlockedStock } from './blocked-stock.js';
 import { Books } from './books.js';
 import { prepareSchema } from './prepare-schema.js';
 import { Fulfilment } from './settling/fulfilment.js';
@@ -10,7 +11,7 @@ import { WorkerController } from './settling/worker.controller.js';
 @Module({
   imports: [StateRedisModule],
   controllers: [WorkerController],
-  providers: [Books, Fulfilment, Settlement, Sweeper],
+  providers: [BlockedStock, Books, Fulfilment, Settlement, Sweeper],
 })
 class WorkerModule {}
 

@@ -16,6 +16,7 @@ const COMMANDS: Record<string, string> = {
   hotkeys: 'Show the most read keys, with their slots and nodes',
   audit: 'Check stock, orders and charges against each other',
   'dead-letters': 'List, replay or drop the Stream entries that were set aside',
+  'held-orders': 'List, charge or decline the orders that payment has refused for good',
   settings: 'List the live settings',
   set: 'Change a setting on every replica',
   key: 'Show the slot and the nodes of a Redis key',

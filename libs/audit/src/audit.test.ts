@@ -34,7 +34,7 @@ afterAll(() => postgres.stop());
 beforeEach(async () => {
   await as(
     'checkout',
-    `TRUNCATE stock, orders, unsettled, sales RESTART IDENTITY;
+    `TRUNCATE stock, orders, unsettled, held_orders, sales RESTART IDENTITY;
      INSERT INTO stock VALUES (1, 7, 10), (2, 0, 1);
      INSERT INTO sales VALUES (1, 3, now(), 3), (2, 1, now(), 1);
      INSERT INTO orders (account_id, idempotency_key, cart_revision, status, total_cents, product_ids, quantities, prices_cents)
@@ -66,6 +66,7 @@ test.each([
   ['a sale counted twice', 'sales-add-up', 'checkout', 'UPDATE sales SET units = 2 WHERE product_id = 2'],
   ['a sale not counted', 'sales-add-up', 'checkout', 'DELETE FROM sales WHERE product_id = 2'],
   ['a stuck order', 'orders-finish', 'checkout', `${RESERVE_AGAIN}; INSERT INTO unsettled VALUES (3)`],
+  ['a held order', 'no-order-is-held', 'checkout', `${RESERVE_AGAIN}; INSERT INTO held_orders VALUES (3, 'order-3', 'Refused')`],
   ['a forgotten order', 'backlog-is-complete', 'checkout', RESERVE_AGAIN],
   ['a final order in the backlog', 'backlog-is-complete', 'checkout', 'INSERT INTO unsettled VALUES (1)'],
   ['two orders for a key', 'one-order-a-key', 'checkout', `UPDATE orders SET idempotency_key = 'a'`],
@@ -81,6 +82,22 @@ test.each([
   const { passed, breaches } = await audit(urlOf('audit'), { patienceMs: 0 });
   expect(passed).toBe(false);
   expect(breaches.map(({ rule }) => rule)).toEqual([broken]);
+});
+
+test("after an operator's decision, another's charge under the old key is no breach, but a second charge is", async () => {
+  await as(
+    'checkout',
+    `INSERT INTO held_orders VALUES (1, 'order-1', '', now(), 'charge'), (3, 'order-3', '', now(), 'decline')`,
+  );
+  await as(
+    'payment',
+    `UPDATE charges SET amount_cents = 1, outcome = 'approved' WHERE key <> 'order-2';
+     INSERT INTO charges VALUES ('order-1-2', 7, 250, 'approved')`,
+  );
+  expect((await audit(urlOf('audit'))).breaches).toEqual([]);
+
+  await as('payment', `UPDATE charges SET amount_cents = 250 WHERE key = 'order-1'`);
+  expect((await audit(urlOf('audit'))).breaches).toMatchObject([{ rule: 'charge-matches-order' }]);
 });
 
 test('it waits for an order that is under way', async () => {

@@ -5,7 +5,20 @@
  */
 import { ORDER_CHARGE_PREFIX } from '@doorbuster/contracts';
 
-const CHARGE_KEY = `'${ORDER_CHARGE_PREFIX}' || orders.id`;
+/** Orders with the key of their charge. One that an operator has declined has none. */
+const CHARGED_ORDERS = `(
+  SELECT orders.*, CASE WHEN declined THEN NULL
+                        WHEN recharges > 0 THEN format('${ORDER_CHARGE_PREFIX}%s-%s', id, recharges + 1)
+                        ELSE '${ORDER_CHARGE_PREFIX}' || id END AS charge_key
+  FROM checkout.orders LEFT JOIN (
+    SELECT order_id, count(*) FILTER (WHERE decision = 'charge') AS recharges, bool_or(decision = 'decline') AS declined
+    FROM checkout.held_orders GROUP BY order_id) AS decided ON order_id = id
+) AS orders`;
+
+/** Other charges that had an order's key first, and that an operator has seen. */
+const KNOWN_CONFLICTS = `
+  SELECT key FROM checkout.held_orders JOIN checkout.orders ON id = order_id JOIN payment.charges ON key = charge_key
+  WHERE decision IS NOT NULL AND (orders.account_id, total_cents) <> (charges.account_id, amount_cents)`;
 
 const unitsIn = (statuses: string): string =>
   `(SELECT product_id, sum(quantity) AS ordered FROM checkout.order_lines
@@ -18,6 +31,10 @@ const repeatsOf = (column: string): string =>
    GROUP BY account_id, ${column} HAVING count(*) > 1`;
 
 export const rules = {
+  'no-order-is-held': `
+    SELECT format('Order %s is held: %s. Run: doorbuster held-orders', order_id, reason) AS detail
+    FROM checkout.held_orders WHERE decision IS NULL ORDER BY order_id`,
+
   'stock-balances': `
     SELECT format('Product %s: %s units supplied, but %s available and %s in orders',
                   product_id, coalesce(supplied, 0), coalesce(available, 0), coalesce(ordered, 0)) AS detail
@@ -33,7 +50,9 @@ export const rules = {
   'backlog-is-complete': `
     SELECT format('Order %s is %s, but is %s the backlog', coalesce(id, order_id), coalesce(status, 'unknown'),
                   CASE WHEN order_id IS NULL THEN 'not in' ELSE 'in' END) AS detail
-    FROM checkout.orders FULL JOIN checkout.unsettled ON order_id = id
+    FROM checkout.orders FULL JOIN (
+      SELECT order_id FROM checkout.unsettled UNION SELECT order_id FROM checkout.held_orders WHERE decision IS NULL
+    ) AS waiting ON order_id = id
     WHERE (status = 'reserved') IS DISTINCT FROM (order_id IS NOT NULL) OR id IS NULL`,
 
   'one-order-a-key': repeatsOf('idempotency_key'),
@@ -48,15 +67,15 @@ export const rules = {
 
   'status-matches-charge': `
     SELECT format('Order %s is %s, but its charge is %s', id, status, coalesce(outcome, 'missing')) AS detail
-    FROM checkout.orders LEFT JOIN payment.charges ON key = ${CHARGE_KEY}
+    FROM ${CHARGED_ORDERS} LEFT JOIN payment.charges ON key = charge_key
     WHERE (status = 'confirmed' AND outcome IS DISTINCT FROM 'approved')
-       OR (status = 'declined' AND outcome IS DISTINCT FROM 'declined')`,
+       OR (status = 'declined' AND charge_key IS NOT NULL AND outcome IS DISTINCT FROM 'declined')`,
 
   'charge-matches-order': `
     SELECT format('Charge %s asks account %s for %s cents, but ', key, charges.account_id, amount_cents)
            || CASE WHEN id IS NULL THEN 'has no order'
                    ELSE format('its order is for account %s and %s cents', orders.account_id, total_cents) END AS detail
-    FROM payment.charges LEFT JOIN checkout.orders ON key = ${CHARGE_KEY}
-    WHERE starts_with(key, '${ORDER_CHARGE_PREFIX}')
+    FROM payment.charges LEFT JOIN ${CHARGED_ORDERS} ON key = charge_key
+    WHERE starts_with(key, '${ORDER_CHARGE_PREFIX}') AND key NOT IN (${KNOWN_CONFLICTS})
       AND (orders.account_id, total_cents) IS DISTINCT FROM (charges.account_id, amount_cents)`,
 };

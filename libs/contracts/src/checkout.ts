@@ -72,6 +72,25 @@ export type OrderQuery = z.infer<typeof orderQuery>;
 export const orderPage = z.object({ items: z.array(order), nextCursor: z.string().nullable() });
 export type OrderPage = z.infer<typeof orderPage>;
 
+export const heldOrder = z.object({
+  id: orderId,
+  accountId,
+  totalCents,
+  reason: z.string().describe('Why payment refused the charge'),
+  heldAt: z.iso.datetime(),
+});
+export type HeldOrder = z.infer<typeof heldOrder>;
+
+export const heldOrderPage = orderPage.extend({ items: z.array(heldOrder) });
+export type HeldOrderPage = z.infer<typeof heldOrderPage>;
+
+export const heldOrderDecision = z.strictObject({
+  decision: text(1, 20, { caseless: true })
+    .pipe(z.enum(['charge', 'decline'], 'must be charge or decline'))
+    .describe('charge asks payment again under a new key. decline returns the stock'),
+});
+export type HeldOrderDecision = z.infer<typeof heldOrderDecision>;
+
 export const stock = z.object({
   available: wholeNumber(0, MAX_STOCK).describe('Units that no order has reserved'),
 });
@@ -94,11 +113,18 @@ export const checkoutRpc = {
   /** Safe to repeat, but a second replica would only find the shopper's lock taken. */
   placeOrder: rpc('checkout.placeOrder', orderRequest).returns<Receipt | Refusal>(),
   order: rpc('checkout.order', z.object({ accountId, id: orderId }), repeatable).returns<
-    Order | NotFound
+    Order | Refusal
   >(),
-  orders: rpc('checkout.orders', orderQuery.extend({ accountId }), repeatable).returns<OrderPage>(),
+  orders: rpc('checkout.orders', orderQuery.extend({ accountId }), repeatable).returns<
+    OrderPage | Refusal
+  >(),
+  heldOrders: rpc('checkout.heldOrders', orderQuery, repeatable).returns<HeldOrderPage>(),
+  decideHeldOrder: rpc(
+    'checkout.decideHeldOrder',
+    heldOrderDecision.extend({ id: orderId }),
+  ).returns<Receipt | NotFound>(),
   stock: rpc('checkout.stock', productId, repeatable).returns<StockLevel | NotFound>(),
-  setStock: rpc('checkout.setStock', stock.extend({ productId })).returns<StockLevel | NotFound>(),
+  setStock: rpc('checkout.setStock', stock.extend({ productId })).returns<StockLevel | Refusal>(),
   /** The totals of every product that has been sold, for mending what events have missed. */
   sales: rpc('checkout.sales', salesQuery, repeatable).returns<SalesPage>(),
 };

@@ -10,8 +10,11 @@ export type Charge = z.infer<typeof charge>;
 
 export type ChargeOutcome = 'approved' | 'declined';
 
-/** An order's charge is always asked for under this key, followed by the order's id. */
 export const ORDER_CHARGE_PREFIX = 'order-';
+
+/** `order-7`. Only an operator's decision to charge a held order gives it `order-7-2`, and so on. */
+export const orderChargeKey = (orderId: number, timesHeld: number): string =>
+  ORDER_CHARGE_PREFIX + (timesHeld === 0 ? orderId : `${orderId}-${timesHeld + 1}`);
 
 export const paymentRpc = {
   /** The first call with a key decides. Later ones get the same outcome, and move no money. */

@@ -47,3 +47,11 @@ test('what is too much to wait is refused, until there is room again', async () 
   expect(results.filter(({ status }) => status === 'rejected')).toHaveLength(5);
   expect(await batcher.add(1)).toBe(2);
 });
+
+test('heavy items, however many, neither delay nor crowd out a light one', async () => {
+  const { batches, batcher } = doubler({ weigh: (item) => item, heavyAbove: 10 });
+  const heavy = Promise.allSettled(Array.from({ length: 100 }, () => batcher.add(40)));
+  expect(await batcher.add(1)).toBe(2);
+  expect(batches[0]).toEqual([1, 40]);
+  expect((await heavy).filter(({ status }) => status === 'fulfilled')).toHaveLength(25);
+});

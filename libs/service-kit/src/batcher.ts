@@ -19,6 +19,11 @@ export interface BatcherOptions<Item, Result> {
   /** By default each item weighs 1. */
   weigh?(item: Item): number;
   /**
+   * Items that weigh more than this wait in a queue of their own, which adds up to half of
+   * `maxWeight` to each batch. So they cannot starve the light items, nor be starved by them.
+   */
+  heavyAbove?: number;
+  /**
    * For work so quick that its batches would stay small even in a crowd: after a batch that was
    * shared, the next one gathers items for this long. While no batch is shared, nothing waits.
    */
@@ -33,22 +38,52 @@ interface Waiter<Item, Result> {
   reject(error: unknown): void;
 }
 
+class Queue<Entry extends { weight: number }> {
+  private readonly entries: Entry[] = [];
+  weight = 0;
+
+  constructor(private readonly batchWeight: number) {}
+
+  get isEmpty(): boolean {
+    return this.entries.length === 0;
+  }
+
+  add(entry: Entry): void {
+    if (this.weight >= this.batchWeight * BATCHES_WAITING)
+      throw new Error('Too much work is waiting');
+    this.weight += entry.weight;
+    this.entries.push(entry);
+  }
+
+  takeBatch(): Entry[] {
+    let count = 0;
+    let weight = 0;
+    for (const entry of this.entries) {
+      if (count > 0 && weight + entry.weight > this.batchWeight) break;
+      count += 1;
+      weight += entry.weight;
+    }
+    this.weight -= weight;
+    return this.entries.splice(0, count);
+  }
+}
+
 export class Batcher<Item, Result> {
-  private readonly waiters: Waiter<Item, Result>[] = [];
-  private waitingWeight = 0;
+  private readonly light: Queue<Waiter<Item, Result>>;
+  private readonly heavy: Queue<Waiter<Item, Result>>;
   private running = false;
 
-  constructor(private readonly options: BatcherOptions<Item, Result>) {}
+  constructor(private readonly options: BatcherOptions<Item, Result>) {
+    this.light = new Queue(options.maxWeight);
+    this.heavy = new Queue(options.maxWeight / 2);
+  }
 
   /** Rejects at once when too much is waiting, so that an overload or an outage takes no memory. */
   add(item: Item): Promise<Result> {
     return new Promise((resolve, reject) => {
-      if (this.waitingWeight >= this.options.maxWeight * BATCHES_WAITING) {
-        throw new Error('Too much work is waiting');
-      }
       const weight = this.options.weigh?.(item) ?? 1;
-      this.waitingWeight += weight;
-      this.waiters.push({ item, weight, traceparent: currentTraceparent(), resolve, reject });
+      const queue = weight > (this.options.heavyAbove ?? Infinity) ? this.heavy : this.light;
+      queue.add({ item, weight, traceparent: currentTraceparent(), resolve, reject });
       if (this.running) return;
       this.running = true;
       setImmediate(() => void this.runUntilEmpty());
@@ -56,8 +91,8 @@ export class Batcher<Item, Result> {
   }
 
   private async runUntilEmpty(): Promise<void> {
-    while (this.waiters.length > 0) {
-      const batch = this.nextBatch();
+    while (!this.light.isEmpty || !this.heavy.isEmpty) {
+      const batch = this.light.takeBatch().concat(this.heavy.takeBatch());
       try {
         const results = await (tracer ? this.runTraced(batch) : this.run(batch));
         batch.forEach((waiter, index) => waiter.resolve(results[index]!));
@@ -65,7 +100,7 @@ export class Batcher<Item, Result> {
         for (const waiter of batch) waiter.reject(error);
       }
       const { gatherMs, maxWeight } = this.options;
-      if (gatherMs && batch.length > 1 && this.waitingWeight < maxWeight) await sleep(gatherMs);
+      if (gatherMs && batch.length > 1 && this.light.weight < maxWeight) await sleep(gatherMs);
     }
     this.running = false;
   }
@@ -77,17 +112,5 @@ export class Batcher<Item, Result> {
   private runTraced(batch: Waiter<Item, Result>[]): Promise<Result[]> {
     const parents = batch.map(({ traceparent }) => traceparent);
     return inSpanOfEach({ name: this.options.name }, parents, () => this.run(batch));
-  }
-
-  private nextBatch(): Waiter<Item, Result>[] {
-    let count = 0;
-    let weight = 0;
-    for (const waiter of this.waiters) {
-      if (count > 0 && weight + waiter.weight > this.options.maxWeight) break;
-      count += 1;
-      weight += waiter.weight;
-    }
-    this.waitingWeight -= weight;
-    return this.waiters.splice(0, count);
   }
 }

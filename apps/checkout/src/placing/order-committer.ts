@@ -16,8 +16,16 @@ import {
 import { Injectable } from '@nestjs/common';
 import pg from 'pg';
 import { Histogram, Registry } from 'prom-client';
+import { BlockedStock, STOCK_BLOCKED } from '../blocked-stock.js';
 import { Books, type News } from '../books.js';
-import { ORDER_COLUMNS, ORDER_WEIGHT, toColumns, toLines, type OrderRow } from '../order-rows.js';
+import {
+  LARGE_ORDER_LINES,
+  ORDER_COLUMNS,
+  ORDER_WEIGHT,
+  toColumns,
+  toLines,
+  type OrderRow,
+} from '../order-rows.js';
 import { lockStock, moveStock } from '../stock-rows.js';
 import { Backlog } from './backlog.js';
 import { decide, keyName, type Attempt, type Identity, type PlacedOrder } from './decide.js';
@@ -29,7 +37,7 @@ const LOST_A_RACE = ['23505', '40P01'];
 const TOO_LATE = refuse('unavailable', 'The order waited too long. Try again with the same key');
 
 type Outcome = PlacedOrder | Refusal;
-type Timed = { attempt: Attempt; deadline: Deadline };
+type Timed = { attempt: Attempt; productIds: number[]; deadline: Deadline };
 
 const KNOWN_ORDERS = `SELECT ${ORDER_COLUMNS}, account_id AS "accountId",
                              idempotency_key AS "idempotencyKey", cart_revision AS "cartRevision"`;
@@ -61,6 +69,7 @@ export class OrderCommitter {
   private readonly batcher = new Batcher<Timed, Outcome>({
     name: 'commit orders',
     maxWeight: MAX_BATCH_WEIGHT,
+    heavyAbove: ORDER_WEIGHT + LARGE_ORDER_LINES,
     weigh: ({ attempt: { offer, asked } }) =>
       ORDER_WEIGHT + ((isRefusal(offer) ? asked : offer.lines)?.length ?? 0),
     run: (batch) => this.commitAll(batch),
@@ -68,6 +77,7 @@ export class OrderCommitter {
 
   constructor(
     private readonly books: Books,
+    private readonly blocked: BlockedStock,
     private readonly backlog: Backlog,
     private readonly settings: LiveSettings,
     registry: Registry,
@@ -81,25 +91,41 @@ export class OrderCommitter {
   }
 
   async commit(attempt: Attempt, deadline: Deadline): Promise<Outcome> {
-    if (this.settings.current.groupCommit === 'on') return this.batcher.add({ attempt, deadline });
-    return (await this.commitAll([{ attempt, deadline }]))[0]!;
+    const { offer } = attempt;
+    const productIds = isRefusal(offer) ? [] : offer.lines.map(({ productId }) => productId);
+    const timed = { attempt, productIds, deadline };
+    for (;;) {
+      const outcome =
+        this.settings.current.groupCommit === 'on'
+          ? await this.batcher.add(timed)
+          : (await this.commitAll([timed]))[0]!;
+      if (outcome !== STOCK_BLOCKED) return outcome;
+      if (!(await this.blocked.untilFree(productIds, deadline))) return outcome;
+    }
   }
 
   // Two replicas can insert one key at once, if the shopper's lock was lost and the baskets share
   // no stock row. A unique index stops the second, and its next try finds the first one's order.
   private async commitAll(batch: Timed[]): Promise<Outcome[]> {
     this.batchSizes.observe(batch.length);
+    const productIds = batch.flatMap((timed) => timed.productIds);
     for (let tries = 1; ; tries++) {
-      const attempts = batch.map(({ attempt, deadline }) =>
-        deadline.leftMs > 0 ? attempt : { ...attempt, offer: TOO_LATE },
-      );
       try {
-        return await this.books.change((tx) => this.write(tx, attempts));
+        return await this.blocked.retry(productIds, () => {
+          const attempts = batch.map((timed) => this.asOfNow(timed));
+          return this.books.change((tx) => this.write(tx, attempts));
+        });
       } catch (error) {
         if (!(error instanceof pg.DatabaseError && LOST_A_RACE.includes(error.code!))) throw error;
         if (tries === TRIES) throw new Error('Other replicas kept winning', { cause: error });
       }
     }
+  }
+
+  /** An attempt that is refused here stays in its batch, where a known key is still answered. */
+  private asOfNow({ attempt, productIds, deadline }: Timed): Attempt {
+    if (deadline.leftMs === 0) return { ...attempt, offer: TOO_LATE };
+    return this.blocked.includesAny(productIds) ? { ...attempt, offer: STOCK_BLOCKED } : attempt;
   }
 
   private async write(
