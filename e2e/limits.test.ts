@@ -1,4 +1,5 @@
-import { randomUUID } from 'node:crypto';
+import { randomBytes, randomInt, randomUUID } from 'node:crypto';
+import { connectCluster } from '@doorbuster/redis-patterns';
 import { eventually, HttpClient, sharedStack } from '@doorbuster/testing';
 
 const stack = sharedStack();
@@ -71,8 +72,45 @@ test('of 20 shoppers behind one address, only the one who floods is limited', as
   ).toHaveLength(19);
 });
 
+test('over the limit, made-up tokens cost Redis nothing, and a real one still works', async () => {
+  await stack.override({ browseLimit: 5 });
+  const { tokens } = (await stack.admin().post('/api/admin/shoppers', { count: 1 })).body;
+  const visitor = stack.client();
+  const madeUp = (client = visitor) =>
+    client.as(`987654321.${randomBytes(32).toString('base64url')}`);
+  const shopper = new HttpClient(gateways[0]).as(tokens[0]);
+  await flood(10, () => madeUp().get('/api/auth/me'));
+
+  const redis = connectCluster(stack.access.controlRedisUrls.state);
+  await redis.ping();
+  const address = redis.addressOf('{987654321}');
+  const node = redis.nodes().find(({ options }) => `${options.host}:${options.port}` === address);
+  const monitor = await node.monitor();
+  const commands = [];
+  monitor.on('monitor', (_time, args) => commands.push(args.join(' ')));
+  try {
+    expect(withStatus(await flood(50, () => madeUp().get('/api/auth/me')), 429)).toHaveLength(50);
+    await node.echo('the end');
+    await eventually(() => expect(commands).toContain('echo the end'));
+    expect(commands.filter((command) => command.includes('{987654321}'))).toEqual([]);
+  } finally {
+    monitor.disconnect();
+    redis.disconnect();
+  }
+
+  expect((await shopper.get('/api/auth/me')).status).toBe(200);
+  const neighbour = madeUp(new HttpClient(gateways[0]));
+  expect(withStatus(await flood(10, () => neighbour.get('/api/auth/me')), 429)).not.toEqual([]);
+  expect((await shopper.get('/api/auth/me')).status).toBe(200);
+});
+
 test.each([
   ['searches', 200, (shopper) => shopper.get('/api/products?q=lamp')],
+  ['unknown ids', 404, (shopper) => shopper.get(`/api/products/${randomInt(1e8, 1e9)}`)],
+  ['lookups', 200, (shopper) => shopper.get('/api/lookup/products?ids=1,2,3,4,5,6')],
+  ['categories', 200, (shopper) => shopper.get('/api/categories')],
+  ['cart reads', 200, (shopper) => shopper.get('/api/cart')],
+  ['order pages', 200, (shopper) => shopper.get('/api/orders')],
   [
     'orders',
     409,

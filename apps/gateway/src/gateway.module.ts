@@ -3,6 +3,7 @@ import { Module } from '@nestjs/common';
 import { AccountsController } from './accounts/accounts.controller.js';
 import { AdmissionModule } from './admission/admission.module.js';
 import { CartController } from './cart/cart.controller.js';
+import { HeldOrdersController } from './orders/held-orders.controller.js';
 import { OrdersController } from './orders/orders.controller.js';
 import { EventsController } from './events/events.controller.js';
 import { NotificationLinks } from './events/notification-links.js';
@@ -30,6 +31,7 @@ import { StockController } from './stock/stock.controller.js';
     EventsController,
     CartController,
     OrdersController,
+    HeldOrdersController,
     StockController,
     RankingsController,
   ],

@@ -35,7 +35,7 @@ function guardApiRoutes(app: NestFastifyApplication): void {
     const name = `${String(route.method)} ${route.url}`;
     const access = route.config?.access;
     if (!access) throw new Error(`${name} does not say who may call it: give it @Access`);
-    route.onRequest = app.get(Admission).hookFor(access);
+    app.get(Admission).protect(route, access);
     route.onResponse = app.get(RequestMetrics).hookFor(name);
   });
 }

@@ -1,6 +1,7 @@
 import { applyDecorators } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
 import { ApiSecurity } from '@nestjs/swagger';
+import type { FastifyRequest } from 'fastify';
 
 /**
  * - `public`: anyone, and no session is looked up.
@@ -12,8 +13,11 @@ export type AccessLevel = 'public' | 'optional' | 'shopper' | 'admin';
 
 export interface AccessRule {
   level: AccessLevel;
-  /** The call that is the route's costly part. With too many of them under way, it is shed. */
-  waitsFor?: { pattern: string };
+  /**
+   * What the request weighs in load shedding, in quarters or whole numbers. The usual one weighs 1.
+   * It is asked before and after the body is read, and nothing has been validated yet.
+   */
+  cost?: (request: FastifyRequest) => number;
 }
 
 declare module 'fastify' {

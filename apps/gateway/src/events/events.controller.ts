@@ -26,7 +26,8 @@ export class EventsController {
   ) {}
 
   @Get('events')
-  @Access('optional')
+  // Only the opening of a stream counts, and thousands open at once after a restart.
+  @Access('optional', { cost: () => 0.25 })
   @ApiProduces('text/event-stream')
   @ApiHeader({ name: 'last-event-id', required: false, description: 'Go on after this event' })
   @Replies(200, 'Server-sent events: order and resync if signed in, price and stock if watched')

@@ -19,17 +19,22 @@ import {
 import { RefusedError, RpcClient, sendProblem, unlessRefused } from '@doorbuster/service-kit';
 import { Body, Controller, Get, Param, Post, Query, Res } from '@nestjs/common';
 import { ApiHeader } from '@nestjs/swagger';
-import type { FastifyReply } from 'fastify';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Access } from '../admission/access.js';
 import { From, type Shopper } from '../admission/caller.js';
 import { Replies } from '../openapi.js';
+
+/** A page can hold as many lines as the largest order. */
+const COST_OF_PAGE = 10;
+const LINES_PER_UNIT = 20;
+const BYTES_PER_LINE = 50;
 
 @Controller('api/orders')
 export class OrdersController {
   constructor(private readonly rpc: RpcClient) {}
 
   @Post()
-  @Access('shopper', { waitsFor: checkoutRpc.placeOrder })
+  @Access('shopper', { cost: costOfOrder })
   @Replies(201, 'Buy some items, or the cart. A repeat gives the same order', receipt)
   @ApiHeader({
     name: 'Idempotency-Key',
@@ -50,13 +55,14 @@ export class OrdersController {
   }
 
   @Get()
-  @Access('shopper')
-  @Replies(200, 'Your orders, newest first', orderPage)
-  list(
+  @Access('shopper', { cost: () => COST_OF_PAGE })
+  @Replies(200, 'Your orders, newest first. A page ends early at 2,000 lines', orderPage)
+  async list(
     @Query({ schema: orderQuery }) query: OrderQuery,
     @From() { session, deadline }: Shopper,
   ): Promise<OrderPage> {
-    return this.rpc.call(checkoutRpc.orders, { ...query, accountId: session.account.id }, deadline);
+    const wanted = { ...query, accountId: session.account.id };
+    return unlessRefused(await this.rpc.call(checkoutRpc.orders, wanted, deadline));
   }
 
   @Get(':id')
@@ -69,6 +75,15 @@ export class OrdersController {
     const wanted = { accountId: session.account.id, id };
     return unlessRefused(await this.rpc.call(checkoutRpc.order, wanted, deadline));
   }
+}
+
+/** By its lines, which are estimated from the size of the body until that has been read. */
+function costOfOrder({ body, headers }: FastifyRequest): number {
+  const { items } = (body ?? {}) as { items?: unknown };
+  const lines = Array.isArray(items)
+    ? items.length
+    : Number(headers['content-length'] ?? 0) / BYTES_PER_LINE;
+  return Math.max(1, Math.ceil(lines / LINES_PER_UNIT));
 }
 
 function keyOf({ request }: FastifyReply): string {

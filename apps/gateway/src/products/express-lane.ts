@@ -14,6 +14,7 @@ import {
   nameRequestSpan,
   problemReply,
   refusalOfFault,
+  RefusedError,
   wrapListener,
   type WholeReply,
 } from '@doorbuster/service-kit';
@@ -69,7 +70,13 @@ export class ExpressLane {
         ? problemReply(refusal)
         : this.replies.for(Number(path[1]), client, deadline);
       if (!(reply instanceof Promise)) return send(reply);
-      reply.then(send, (error) => send(problemReply(refusalOfFault(error, ROUTE, this.log))));
+      reply.then(send, (error) =>
+        send(
+          problemReply(
+            error instanceof RefusedError ? error.refusal : refusalOfFault(error, ROUTE, this.log),
+          ),
+        ),
+      );
     };
     // It never rejects: without Redis it decides by itself.
     const verdict = this.limit.take(client, deadline.leftMs);

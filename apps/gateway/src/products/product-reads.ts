@@ -6,32 +6,47 @@ import {
   productKey,
   type GatewayHotKeys,
 } from '@doorbuster/contracts';
-import { Channels, HotKeyDetector, HotKeyReader, type Answer } from '@doorbuster/redis-patterns';
+import {
+  Channels,
+  HotKeyDetector,
+  HotKeyReader,
+  type Answer,
+  type Served,
+} from '@doorbuster/redis-patterns';
 import {
   CacheRedis,
   Config,
   LiveSettings,
   Log,
+  RefusedError,
   RpcClient,
   type Deadline,
 } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
+import type { Bulkhead } from '../admission/bulkhead.js';
+import { LoadShedding, OVERLOADED } from '../admission/load-shedding.js';
 
 const KEYS_REPORTED = 50;
+/** Made once, because an overloaded gateway has no time for stack traces. */
+const SHED = new RefusedError(OVERLOADED);
 
 /** A product by id: from a hot-key remedy if it is hot, otherwise from catalog. */
 @Injectable()
 export class ProductReads {
   private readonly detector: HotKeyDetector;
   private readonly reader: HotKeyReader;
+  /** Apart, so that a flood of other ids does not keep a hot product from being refreshed. */
+  private readonly loads: Record<'hot' | 'other', Bulkhead>;
 
   constructor(
     private readonly rpc: RpcClient,
     private readonly log: Log,
     redis: CacheRedis,
     settings: LiveSettings,
+    shedding: LoadShedding,
     config: Config,
   ) {
+    this.loads = { hot: shedding.newBulkhead(), other: shedding.newBulkhead() };
     this.detector = new HotKeyDetector({ hotPerSecond: () => settings.current.hotKeyRate });
     this.reader = new HotKeyReader({
       redis,
@@ -44,12 +59,28 @@ export class ProductReads {
     });
   }
 
+  /** A read from memory costs next to nothing, so only one that has to ask catalog can be shed. */
   read(id: number, deadline: Deadline): Answer {
-    return this.reader.read(productKey(id), () => this.rpc.call(catalogRpc.get, id, deadline));
+    const key = productKey(id);
+    return this.reader.read(key, () => {
+      const leave = this.loads[this.detector.isHot(key) ? 'hot' : 'other'].enter(1);
+      return leave ? this.load(id, deadline).finally(leave) : Promise.reject(SHED);
+    });
+  }
+
+  /** For a request whose route has counted all of its ids in load shedding. */
+  readAll(ids: number[], deadline: Deadline): Promise<Served[]> {
+    return Promise.all(
+      ids.map(async (id) => this.reader.read(productKey(id), () => this.load(id, deadline))),
+    );
   }
 
   hotKeys(): GatewayHotKeys {
     return this.detector.top(KEYS_REPORTED);
+  }
+
+  private load(id: number, deadline: Deadline): Promise<Served> {
+    return this.rpc.call(catalogRpc.get, id, deadline);
   }
 
   private async invalidate(message: string): Promise<void> {

@@ -30,9 +30,9 @@ export class ProductsController {
     private readonly rpc: RpcClient,
   ) {}
 
-  /** Most of these requests never get here: see express-lane.ts. */
+  /** Most of these requests never get here: see express-lane.ts. `ProductReads` sheds their load. */
   @Get('products/:id')
-  @Access('public')
+  @Access('public', { cost: () => 0 })
   @Replies(200, 'One product', product)
   async get(
     @Param({ schema: productIdParams }) { id }: ProductIdParams,
@@ -43,7 +43,7 @@ export class ProductsController {
   }
 
   @Get('products')
-  @Access('public', { waitsFor: catalogRpc.list })
+  @Access('public')
   @Replies(200, 'List or search products', productPage)
   async list(
     @Query({ schema: productQuery }) query: ProductQuery,

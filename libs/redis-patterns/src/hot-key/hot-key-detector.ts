@@ -64,6 +64,10 @@ export class HotKeyDetector {
     return (leader.hot ||= leader.count >= this.hotPerSecond());
   }
 
+  isHot(key: string): boolean {
+    return this.leaders.get(key)?.hot ?? false;
+  }
+
   /** The busiest keys, busiest first, and the rate of all keys together. */
   top(limit: number): { perSecond: number; keys: KeyRate[] } {
     this.decay();

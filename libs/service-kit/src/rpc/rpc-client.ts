@@ -18,7 +18,6 @@ const WATCH_EVERY_MS = 100;
 export class RpcClient {
   /** By service, then by address. */
   private readonly connections = new Map<string, Map<string, RpcConnection>>();
-  private readonly unanswered = new Map<string, number>();
 
   constructor(
     private readonly membership: Membership,
@@ -40,11 +39,6 @@ export class RpcClient {
     );
   }
 
-  /** How many calls of this method are waiting for their answer. */
-  underWay({ pattern }: { pattern: string }): number {
-    return this.unanswered.get(pattern) ?? 0;
-  }
-
   private send<Input, Reply>(
     method: RpcMethod<Input, Reply>,
     input: Input,
@@ -58,17 +52,7 @@ export class RpcClient {
       if (leftMs === 0) throw new Error(`No time was left to call ${pattern}`);
       if (!first) throw new Error(`No replica of ${service} is running`);
 
-      let isOpen = true;
-      const close = (): void => {
-        if (isOpen) this.unanswered.set(pattern, this.underWay(method) - 1);
-        isOpen = false;
-        clearTimeout(timer);
-      };
-      const timer = setTimeout(() => {
-        close();
-        reject(new Error(`${pattern} took too long`));
-      }, leftMs);
-      this.unanswered.set(pattern, this.underWay(method) + 1);
+      const timer = setTimeout(() => reject(new Error(`${pattern} took too long`)), leftMs);
       // A call that was sent on stays open with its silent replica. The first answer wins, and
       // only the latest attempt can fail it.
       let latest = first;
@@ -80,12 +64,12 @@ export class RpcClient {
           deadline,
           traceparent,
           resolve: (reply) => {
-            close();
+            clearTimeout(timer);
             resolve(reply as Reply);
           },
           reject: (error) => {
             if (connection !== latest) return;
-            close();
+            clearTimeout(timer);
             reject(error);
           },
           stranded: (maybeRan) => {
