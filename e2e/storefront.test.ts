@@ -1,46 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import { connectCluster, keySlot } from '@doorbuster/redis-patterns';
-import { eventually, sharedStack, TestBrowser } from '@doorbuster/testing';
+import { eventually } from '@doorbuster/testing';
+import { atTheTill, browser, press, see, setPrice, setStock } from './storefront-steps.js';
+import { signUp, stack, stockedProduct, visit } from './storefront-steps.js';
 
-const stack = sharedStack();
-const { shopUrl, adminToken } = stack.access;
-const admin = stack.admin();
-let browser;
-
-beforeAll(async () => {
-  browser = await TestBrowser.start();
-});
-afterEach(async () => {
-  await browser.reset();
-  expect(browser.faults.splice(0)).toEqual([]);
-});
-afterAll(() => browser.stop());
-
-const visit = (path) => browser.visit(shopUrl + path, { extraHTTPHeaders: stack.client().headers });
-const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
-const see = (page, text) => page.getByText(text).first().waitFor();
-const setStock = (id, available) => admin.put(`/api/admin/products/${id}/stock`, { available });
-const setPrice = (id, priceCents) => admin.patch(`/api/admin/products/${id}`, { priceCents });
-
-async function stockedProduct(fields = {}) {
-  const product = { name: 'Kite', priceCents: 1250, ...fields };
-  const { id } = (await admin.post('/api/admin/products', product)).body;
-  await setStock(id, 10);
-  return id;
-}
-
-/** A signed-in shopper on the cart page, with three of the product in it. */
-async function atTheTill(id) {
-  const [token] = (await admin.post('/api/admin/shoppers', { count: 1 })).body.tokens;
-  const shopper = stack.client().as(token);
-  await shopper.put(`/api/cart/items/${id}`, { quantity: 3 });
-  const cookies = [{ name: 'session', value: token, domain: new URL(shopUrl).hostname, path: '/' }];
-  const page = await browser.visit(`${shopUrl}/cart`, {
-    extraHTTPHeaders: stack.client().headers,
-    storageState: { cookies, origins: [] },
-  });
-  return { page, shopper, orders: async () => (await shopper.get('/api/orders')).body.items };
-}
+const { adminToken } = stack.access;
 
 test('a visitor searches, signs up, orders, and hears live that it is confirmed', async () => {
   const brand = `Zephyr${Date.now()}`;
@@ -51,11 +14,8 @@ test('a visitor searches, signs up, orders, and hears live that it is confirmed'
   await page.locator('.card', { hasText: brand }).click();
   await press(page, 'One more');
   await press(page, 'Add to cart');
-
-  await press(page, 'Sign up instead');
-  await page.getByLabel('E-mail').fill(`${randomUUID()}@example.com`);
-  await page.getByLabel('Password').fill('correct horse');
-  await press(page, 'Sign up');
+  await page.getByRole('link', { name: 'Go to checkout' }).click();
+  await signUp(page);
   await see(page, 'Total for 2 items');
 
   // A second tab that says "Live" shows that the shared stream is open for this shopper.

@@ -1,4 +1,4 @@
-import { useEffect, useRef, type ReactNode } from 'react';
+import { useEffect, useRef, type MouseEvent, type ReactNode } from 'react';
 import { Link, Route, Switch, useLocation, useRoute } from 'wouter';
 import { useAccount } from './api/account';
 import { withQuery } from './api/http';
@@ -20,7 +20,7 @@ export function App(): ReactNode {
 
   return (
     <>
-      <div className="shop">
+      <div className="shop" onClickCapture={ignoreRepeatedClick}>
         <a href="#main" className="button primary skip">
           Skip to the content
         </a>
@@ -32,6 +32,17 @@ export function App(): ReactNode {
       <Drawer />
     </>
   );
+}
+
+/**
+ * A double click counts once, except on − and +. Its second click would repeat the action, or hit
+ * the button that has taken the first one's place, such as "Place order" after "Accept".
+ */
+function ignoreRepeatedClick(event: MouseEvent): void {
+  const button = (event.target as Element).closest('button');
+  if (event.detail < 2 || !button || button.closest('.quantity')) return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
 function Main(): ReactNode {

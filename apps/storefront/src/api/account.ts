@@ -1,6 +1,12 @@
 import type { Account } from '@doorbuster/contracts';
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { client } from './client';
 import { ApiError, get } from './http';
+
+// The Back button can restore a whole page as it was, from before a sign-in or a sign-out.
+addEventListener('pageshow', ({ persisted }) => {
+  if (persisted) void client.resetQueries({ queryKey: ['account'] });
+});
 
 export function nullIfSignedOut(error: unknown): null {
   if (error instanceof ApiError && error.problem.code === 'signed-out') return null;

@@ -41,6 +41,7 @@ function apply(news: News): void {
       return void overwrite(['stock', news.data.productId], news.data);
     case 'order':
       settledOrder.update(() => news.data);
+      void readAgain(['cart']); // The order may have been placed on another device.
       return void readAgain(['orders']);
     case 'resync':
       return void readAgain(['orders']);

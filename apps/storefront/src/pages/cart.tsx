@@ -1,107 +1,109 @@
-import type { Cart, Line } from '@doorbuster/contracts';
-import { useEffect, type ReactNode } from 'react';
-import { Link, useLocation } from 'wouter';
-import { addToCart, useCart, useCartEdit, useCheckout, type Wanted } from '../api/cart';
+import type { Account } from '@doorbuster/contracts';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { useAccount } from '../api/account';
+import { unitsOf } from '../cart/edits';
+import { abandonMerge, hasLinesToMerge } from '../cart/merge';
+import { useTill, type Till } from '../cart/use-till';
 import { counted, money } from '../format';
-import { ProductRow } from '../parts/product-row';
-import { Quantity } from '../parts/quantity';
-import { SignedIn } from '../parts/sign-in';
-import { Awaiting, Empty, Failure, Loading, Title } from '../parts/states';
+import { SignInForm } from '../parts/sign-in';
+import { Awaiting, Empty, Failure, Title } from '../parts/states';
+import { CartLines } from './cart-lines';
 import './cart.css';
-import { CheckoutNews, objectionsOf } from './checkout-news';
+import { CheckoutButton } from './checkout-button';
+import { CheckoutNews } from './checkout-news';
 
 export function CartPage(): ReactNode {
-  return (
-    <>
-      <Title>Your cart</Title>
-      <SignedIn purpose="fill your cart">{({ id }) => <YourCart key={id} />}</SignedIn>
-    </>
-  );
-}
-
-function YourCart(): ReactNode {
-  const cart = useCart();
-  const { mutate: add, isPending: isAdding, error } = useCartEdit(addToCart);
-
-  // What a visitor chose before they signed in. It is taken out, so that a reload adds nothing.
-  useEffect(() => {
-    const wanted = (history.state as { wanted?: Wanted[] } | null)?.wanted;
-    if (!wanted) return;
-    history.replaceState(null, '');
-    add(wanted);
-  }, [add]);
-
+  const query = useAccount();
+  const account = query.data;
   return (
     <section className="stack">
+      <Title>Your cart</Title>
       <h1>Your cart</h1>
-      <Failure error={error} />
-      {isAdding ? <Loading /> : cart.data ? <Till cart={cart.data} /> : <Awaiting query={cart} />}
+      {account === undefined && <Awaiting query={query} />}
+      {account === null && <VisitorCart />}
+      {account && <AccountCart key={account.id} account={account} />}
     </section>
   );
 }
 
-function Till({ cart }: { cart: Cart }): ReactNode {
-  const [, navigate] = useLocation();
-  const edit = useCartEdit();
-  const checkout = useCheckout();
-  if (cart.items.length === 0) return <EmptyCart />;
-
-  const objections = objectionsOf(checkout.error, cart);
-  const change = (lines: Wanted[]): void => edit.mutate(lines);
-  // While an edit is on its way, the next click counts from it.
-  const quantityOf = ({ productId, quantity }: Line): number =>
-    (edit.isPending && edit.variables.find((line) => line.productId === productId)?.quantity) ||
-    quantity;
-  const units = cart.items.reduce((sum, line) => sum + line.quantity, 0);
-  const totalCents = cart.items.reduce((sum, line) => sum + line.quantity * line.priceCents, 0);
-
+function VisitorCart(): ReactNode {
+  const till = useTill();
+  const isEmpty = till.lines.length === 0;
   return (
-    <fieldset className="till" disabled={checkout.isPending}>
-      <ul className="panel rows">
-        {cart.items.map((line) => {
-          const { productId, priceCents } = line;
-          const note = (
-            <>
-              {money(priceCents)} each
-              <button className="plain" onClick={() => change([{ productId, quantity: 0 }])}>
-                Remove
-              </button>
-              {objections.has(productId) && (
-                <span className="badge" data-tone="warn">
-                  {objections.get(productId)?.words}
-                </span>
-              )}
-            </>
-          );
-          return (
-            <ProductRow key={productId} productId={productId} note={note}>
-              <Quantity
-                value={quantityOf(line)}
-                onChange={(quantity) => change([{ productId, quantity }])}
-              />
-              <b className="amount">{money(line.quantity * priceCents)}</b>
-            </ProductRow>
-          );
-        })}
-      </ul>
-      <div className="panel stack">
-        <p className="total">
-          <span>Total for {counted(units, 'item')}</span> <b>{money(totalCents)}</b>
-        </p>
-        <Failure error={edit.error} />
-        <CheckoutNews checkout={checkout} objections={objections} onAccept={change} />
-        {objections.size === 0 && (
-          <button
-            className="button primary"
-            disabled={edit.isPending}
-            onClick={() => checkout.mutate(cart.revision, { onSuccess: () => navigate('/orders') })}
-          >
-            {checkout.isPending ? 'Placing your order…' : 'Place order'}
-          </button>
+    <div className="till">
+      {isEmpty ? <EmptyCart /> : <CartLines till={till} />}
+      <div className="stack">
+        {!isEmpty && (
+          <div className="panel stack">
+            <Total till={till} />
+            <Failure error={till.editError} />
+          </div>
         )}
+        <SignInForm heading="h2" purpose={isEmpty ? 'see your saved cart' : 'place your order'} />
+      </div>
+    </div>
+  );
+}
+
+function AccountCart({ account }: { account: Account }): ReactNode {
+  const till = useTill();
+  const { cart } = till;
+  const news = (
+    <>
+      <Failure error={till.editError} />
+      <CheckoutNews till={till} />
+    </>
+  );
+
+  // A cart that could not be read again is not shown, because it may have been bought.
+  if (!cart.isSuccess || till.lines.length === 0) {
+    return (
+      <>
+        {news}
+        {cart.isSuccess ? <EmptyCart /> : <Awaiting query={cart} />}
+        {cart.isError && hasLinesToMerge(account.id) && (
+          <UnfinishedMerge accountId={account.id} onAbandon={() => void cart.refetch()} />
+        )}
+      </>
+    );
+  }
+  return (
+    <fieldset className="till" disabled={till.isPlacing}>
+      <CartLines till={till} />
+      <div className="panel stack">
+        <Total till={till} />
+        {news}
+        <CheckoutButton till={till} />
         <small className="muted">Payment is simulated: no card is needed.</small>
       </div>
     </fieldset>
+  );
+}
+
+function Total({ till: { lines } }: { till: Till }): ReactNode {
+  const totalCents = lines.reduce((sum, line) => sum + line.quantity * line.priceCents, 0);
+  const isKnown = lines.every(({ isValid }) => isValid);
+  return (
+    <p className="total">
+      <span>Total {isKnown && `for ${counted(unitsOf(lines), 'item')}`}</span>{' '}
+      <b>{isKnown ? money(totalCents) : '–'}</b>
+    </p>
+  );
+}
+
+function UnfinishedMerge(props: { accountId: number; onAbandon: () => void }): ReactNode {
+  const abandon = (): void => {
+    abandonMerge(props.accountId);
+    props.onAbandon();
+  };
+  return (
+    <p className="notice" data-tone="warn">
+      Some products that you chose before you signed in are not in your cart yet.{' '}
+      <button className="plain" onClick={abandon}>
+        Go on without them
+      </button>
+    </p>
   );
 }
 

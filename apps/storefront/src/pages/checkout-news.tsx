@@ -1,74 +1,56 @@
-/** What stands between a cart and its order, and the one click that clears it. */
-import type { Cart } from '@doorbuster/contracts';
+/** What came of the last click on "Place order". It claims no more than the page knows. */
 import type { ReactNode } from 'react';
-import type { Checkout, Wanted } from '../api/cart';
-import type { ApiError } from '../api/http';
-import { count, money } from '../format';
+import { Link } from 'wouter';
+import { objectionsOf } from '../cart/objections';
+import type { Till } from '../cart/use-till';
 import { Failure } from '../parts/states';
 
-/** By product id. `quantity` is what to put in the cart, which also takes the current price. */
-export type Objections = Map<number, { words: string; quantity: number }>;
+const yourOrders = <Link href="/orders">your orders</Link>;
 
-/** A `sold-out` problem lists what is left, and a `price-changed` one the current prices. */
-type Named = { productId: number; available?: number; priceCents?: number };
-
-/** The lines that a refusal named, and that the shopper has not put right since. */
-export function objectionsOf(error: ApiError | null, cart: Cart): Objections {
-  const lines = new Map(cart.items.map((line) => [line.productId, line]));
-  const objections: Objections = new Map();
-  for (const { productId, available, priceCents } of (error?.problem.items ?? []) as Named[]) {
-    const line = lines.get(productId);
-    if (!line) continue;
-    if (available !== undefined && available < line.quantity) {
-      const words = available > 0 ? `Only ${count(available)} left` : 'Sold out';
-      objections.set(productId, { words, quantity: available });
-    } else if (priceCents !== undefined && priceCents !== line.priceCents) {
-      objections.set(productId, { words: `Now ${money(priceCents)}`, quantity: line.quantity });
-    }
-  }
-  return objections;
-}
-
-interface Props {
-  checkout: Checkout;
-  objections: Objections;
-  onAccept: (lines: Wanted[]) => void;
-}
-
-export function CheckoutNews({ checkout, objections, onAccept }: Props): ReactNode {
-  const { error, isPending, failureCount } = checkout;
+export function CheckoutNews({ till }: { till: Till }): ReactNode {
+  const { error, isPending, failureCount, variables: revision } = till.checkout;
   if (isPending && failureCount > 0) {
     return (
       <Warning title="The till is busy.">Still trying. You will not be charged twice.</Warning>
     );
   }
-  if (error?.isPassing) {
+  if (till.wasOutdated) return <ChangedElsewhere />;
+  if (!error) return null;
+
+  const { code, status, orderId } = error.problem;
+  if (error.isPassing || status >= 500) {
     return (
       <Warning title="We could not tell whether your order went through.">
-        Place it again: as long as this cart is unchanged, it is bought only once.
+        {till.cart.isSuccess && till.cart.data.revision === revision ? (
+          'Place it again: as long as this cart is unchanged, it is bought only once.'
+        ) : (
+          <>Look at {yourOrders} before you order the same again.</>
+        )}
       </Warning>
     );
   }
-  const code = error?.problem.code;
-  if (code === 'cart-changed') {
-    return <Warning title="Your cart was changed elsewhere.">Check it, and order again.</Warning>;
+  if (typeof orderId === 'number') {
+    return (
+      <Warning title="That cart has been ordered already.">
+        It is order {orderId} in {yourOrders}.
+      </Warning>
+    );
   }
+  if (code === 'cart-changed') return <ChangedElsewhere />;
   if (code !== 'sold-out' && code !== 'price-changed') return <Failure error={error} />;
-  if (objections.size === 0) return null;
-
-  const lines = [...objections].map(([productId, { quantity }]) => ({ productId, quantity }));
-  const isAnyLeft = lines.some(({ quantity }) => quantity > 0);
-  const [title, action] =
-    code === 'sold-out'
-      ? ['Someone was quicker.', isAnyLeft ? 'Keep what is left' : 'Remove what is sold out']
-      : ['A price has changed.', `Accept the new price${lines.length > 1 ? 's' : ''}`];
+  if (objectionsOf(till).length === 0) return null;
   return (
-    <>
-      <Warning title={title}>Nothing has been ordered or charged.</Warning>
-      <button className="button primary" autoFocus onClick={() => onAccept(lines)}>
-        {action}
-      </button>
-    </>
+    <Warning title={code === 'sold-out' ? 'Someone was quicker.' : 'A price has changed.'}>
+      This cart has not been ordered.
+    </Warning>
+  );
+}
+
+function ChangedElsewhere(): ReactNode {
+  return (
+    <Warning title="Your cart was changed or ordered elsewhere.">
+      Check it and {yourOrders} before you order again.
+    </Warning>
   );
 }
 

@@ -1,11 +1,12 @@
 import type { Account, Order, OrderPage } from '@doorbuster/contracts';
 import { useInfiniteQuery, useMutation } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import { useState, type ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import { nullIfSignedOut } from '../api/account';
-import { addToCart, useCartEdit } from '../api/cart';
 import { overwrite } from '../api/client';
 import { call, get, withQuery } from '../api/http';
+import { restore } from '../cart/edits';
+import { useCartEdit } from '../cart/use-cart';
 import { count, money } from '../format';
 import { stream } from '../live/live';
 import { ProductRow } from '../parts/product-row';
@@ -13,6 +14,8 @@ import { SignedIn } from '../parts/sign-in';
 import { Awaiting, Empty, Failure, ShowMore, Title } from '../parts/states';
 
 const POLL_MS = 3000;
+/** Each line that is shown costs a product lookup, and an order can have thousands. */
+const FIRST_LINES = 10;
 
 const STATUSES = {
   reserved: { tone: 'info', label: 'Reserved', story: 'Set aside for you. Taking payment…' },
@@ -58,7 +61,7 @@ function Orders({ account }: { account: Account }): ReactNode {
       {orders?.map((order) => (
         <OrderCard key={order.id} order={order} />
       ))}
-      {orders?.length === 0 && (
+      {orders?.length === 0 && !history.hasNextPage && (
         <Empty title="No orders yet">
           <p className="muted">They appear here, and update by themselves.</p>
           <Link href="/" className="button primary">
@@ -74,7 +77,9 @@ function Orders({ account }: { account: Account }): ReactNode {
 function OrderCard({ order }: { order: Order }): ReactNode {
   const { tone, label, story } = STATUSES[order.status];
   const [, navigate] = useLocation();
-  const add = useCartEdit(addToCart);
+  const edit = useCartEdit();
+  const [isWhole, setIsWhole] = useState(order.items.length <= FIRST_LINES);
+  const lines = isWhole ? order.items : order.items.slice(0, FIRST_LINES);
   const placedAt = new Date(order.placedAt);
 
   return (
@@ -91,7 +96,7 @@ function OrderCard({ order }: { order: Order }): ReactNode {
         </time>
       </div>
       <ul className="rows">
-        {order.items.map(({ productId, quantity, priceCents }) => (
+        {lines.map(({ productId, quantity, priceCents }) => (
           <ProductRow
             key={productId}
             productId={productId}
@@ -99,14 +104,21 @@ function OrderCard({ order }: { order: Order }): ReactNode {
           />
         ))}
       </ul>
+      {!isWhole && (
+        <button className="button more" onClick={() => setIsWhole(true)}>
+          Show all {count(order.items.length)} lines
+        </button>
+      )}
       <div className="spread">
         <p>
           <span className="muted">{story}</span>{' '}
           {order.status === 'declined' && (
             <button
               className="plain"
-              disabled={add.isPending}
-              onClick={() => add.mutate(order.items, { onSuccess: () => navigate('/cart') })}
+              disabled={edit.isPending}
+              onClick={() =>
+                edit.mutate(restore(order.items), { onSuccess: () => navigate('/cart') })
+              }
             >
               Put it back in the cart
             </button>
@@ -114,7 +126,7 @@ function OrderCard({ order }: { order: Order }): ReactNode {
         </p>
         <b className="amount">{money(order.totalCents)}</b>
       </div>
-      <Failure error={add.error} />
+      <Failure error={edit.error} />
     </article>
   );
 }

@@ -1,12 +1,13 @@
 import type { Product } from '@doorbuster/contracts';
 import { useState, type ReactNode } from 'react';
-import { Link, useLocation } from 'wouter';
-import { useAccount } from '../api/account';
-import { addToCart, useCartEdit } from '../api/cart';
+import { Link } from 'wouter';
 import { withQuery } from '../api/http';
 import { useProduct, useStock, useView } from '../api/products';
+import { add, lineOf } from '../cart/edits';
+import { useCartEdit } from '../cart/use-cart';
+import { money } from '../format';
 import { Figures, LiveOffer } from '../parts/live-facts';
-import { Quantity } from '../parts/quantity';
+import { parseQuantity, Quantity } from '../parts/quantity';
 import { Awaiting, Failure, Loading, Title } from '../parts/states';
 import { Picture } from '../pictures/picture';
 import { Shelves } from './browse';
@@ -44,7 +45,7 @@ function Details({ viewed }: { viewed: Product }): ReactNode {
           <p className="muted" dir="auto">
             {description}
           </p>
-          <AddToCart productId={id} />
+          <AddToCart product={product} />
           <Figures id={id} />
         </div>
       </article>
@@ -56,30 +57,32 @@ function Details({ viewed }: { viewed: Product }): ReactNode {
   );
 }
 
-function AddToCart({ productId }: { productId: number }): ReactNode {
-  const [quantity, setQuantity] = useState(1);
-  const [, navigate] = useLocation();
-  const account = useAccount().data;
+function AddToCart({ product: { id: productId, priceCents } }: { product: Product }): ReactNode {
+  const [typed, setTyped] = useState('1');
+  const quantity = parseQuantity(typed, 1);
   const isSoldOut = useStock(productId).data?.available === 0;
-  const add = useCartEdit(addToCart);
-
-  // The cart page has a visitor sign in, and then adds what they came with.
-  const wanted = [{ productId, quantity }];
-  const onClick = (): void =>
-    account ? add.mutate(wanted) : navigate('/cart', { state: { wanted } });
+  const edit = useCartEdit();
+  const added = edit.data && lineOf(edit.data.items, productId);
 
   return (
     <>
       <div className="buy">
-        <Quantity value={quantity} onChange={setQuantity} />
-        <button className="button primary" disabled={isSoldOut} onClick={onClick}>
+        <Quantity typed={typed} least={1} onType={setTyped} />
+        <button
+          className="button primary"
+          disabled={isSoldOut || !quantity || edit.isPending}
+          onClick={() => quantity && edit.mutate(add([{ productId, quantity, priceCents }]))}
+        >
           {isSoldOut ? 'Sold out' : 'Add to cart'}
         </button>
       </div>
-      <Failure error={add.error} />
-      {add.isSuccess && (
+      <Failure error={edit.error} />
+      {added && (
         <p className="notice" data-tone="good" role="status">
-          It is in your cart. <Link href="/cart">Go to checkout</Link>
+          It is in your cart.{' '}
+          {added.priceCents !== priceCents &&
+            `Your cart has the earlier price, ${money(added.priceCents)}. Checkout will ask you to accept the new one. `}
+          <Link href="/cart">Go to checkout</Link>
         </p>
       )}
     </>

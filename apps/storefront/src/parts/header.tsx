@@ -1,15 +1,16 @@
 import { useState, type ReactNode } from 'react';
 import { Link, useLocation, useSearchParams } from 'wouter';
 import { useAccount } from '../api/account';
-import { useCart } from '../api/cart';
 import { withQuery } from '../api/http';
 import { useCategories } from '../api/products';
+import { unitsOf } from '../cart/edits';
+import { useCart } from '../cart/use-cart';
 import { count } from '../format';
 import './header.css';
 
 export function Header(): ReactNode {
   const account = useAccount().data;
-  const units = useCart().data?.items.reduce((sum, { quantity }) => sum + quantity, 0) ?? 0;
+  const units = unitsOf(useCart().data?.items ?? []);
   const [params] = useSearchParams();
   const words = params.get('q') ?? '';
 

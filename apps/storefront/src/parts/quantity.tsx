@@ -1,38 +1,58 @@
-import type { MAX_QUANTITY } from '@doorbuster/contracts';
-import { useState, type ReactNode } from 'react';
-import { parseCount } from '../format';
+import { useRef, type ReactNode } from 'react';
+import { MOST_UNITS } from '../cart/edits';
+import { count, parseCount } from '../format';
 
-const MOST: typeof MAX_QUANTITY = 1_000_000;
-
-interface Props {
-  value: number;
-  onChange: (value: number) => void;
+/** Undefined for anything but a whole number in range. Nothing is rounded or guessed. */
+export function parseQuantity(typed: string, least: number): number | undefined {
+  const quantity = parseCount(typed) ?? NaN;
+  return quantity >= least && quantity <= MOST_UNITS ? quantity : undefined;
 }
 
-/** What is typed counts on Enter or on leaving the field, and only if it is a quantity. */
-export function Quantity({ value, onChange }: Props): ReactNode {
-  const [typed, setTyped] = useState<string>();
+interface Props {
+  typed: string;
+  least: number;
+  onType: (typed: string) => void;
+  /** A valid quantity is final: on Enter, on leaving the field, or on a click on − or +. */
+  onCommit?: (typed: string) => void;
+}
+
+export function Quantity({ typed, least, onType, onCommit = onType }: Props): ReactNode {
+  const quantity = parseQuantity(typed, least);
+  const isTyping = useRef(false);
   const finishTyping = (): void => {
-    const wanted = parseCount(typed ?? '');
-    if (wanted && wanted !== value) onChange(Math.min(wanted, MOST));
-    setTyped(undefined);
+    if (isTyping.current && quantity !== undefined) onCommit(typed);
+    isTyping.current = false;
   };
+  const value = quantity ?? 0;
+  const step = (by: number): void => onCommit(String(value + by));
+
   return (
-    <div className="quantity">
-      <button aria-label="One fewer" disabled={value <= 1} onClick={() => onChange(value - 1)}>
-        −
-      </button>
-      <input
-        aria-label="Quantity"
-        inputMode="numeric"
-        value={typed ?? value}
-        onChange={({ target }) => setTyped(target.value)}
-        onBlur={finishTyping}
-        onKeyDown={({ key }) => key === 'Enter' && finishTyping()}
-      />
-      <button aria-label="One more" disabled={value >= MOST} onClick={() => onChange(value + 1)}>
-        +
-      </button>
-    </div>
+    <>
+      <div className="quantity">
+        <button aria-label="One fewer" disabled={value <= 1} onClick={() => step(-1)}>
+          −
+        </button>
+        <input
+          aria-label="Quantity"
+          aria-invalid={quantity === undefined}
+          inputMode="numeric"
+          value={typed}
+          onChange={({ target }) => {
+            isTyping.current = true;
+            onType(target.value);
+          }}
+          onBlur={finishTyping}
+          onKeyDown={({ key }) => key === 'Enter' && finishTyping()}
+        />
+        <button aria-label="One more" disabled={value >= MOST_UNITS} onClick={() => step(1)}>
+          +
+        </button>
+      </div>
+      {quantity === undefined && (
+        <small className="quantity-hint" role="alert">
+          Type a whole number from {least} to {count(MOST_UNITS)}.
+        </small>
+      )}
+    </>
   );
 }

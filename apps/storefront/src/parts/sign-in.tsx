@@ -24,7 +24,9 @@ export function SignedIn({ purpose, children }: Props): ReactNode {
   return account.data ? children(account.data) : <SignInForm purpose={purpose} />;
 }
 
-function SignInForm({ purpose }: { purpose: string }): ReactNode {
+type FormProps = Pick<Props, 'purpose'> & { heading?: 'h1' | 'h2' };
+
+export function SignInForm({ purpose, heading: Heading = 'h1' }: FormProps): ReactNode {
   const [way, setWay] = useState<keyof typeof WAYS>('login');
   const { title, action, ask, other } = WAYS[way];
   const isNew = way === 'register';
@@ -43,7 +45,7 @@ function SignInForm({ purpose }: { purpose: string }): ReactNode {
       }}
     >
       <div>
-        <h1>{title}</h1>
+        <Heading>{title}</Heading>
         <p className="muted">
           {action} to {purpose}.
         </p>

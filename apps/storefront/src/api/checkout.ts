@@ -1,0 +1,31 @@
+import type { Receipt } from '@doorbuster/contracts';
+import { useMutation, type UseMutationResult } from '@tanstack/react-query';
+import { tellOtherTabs } from '../cart/other-tabs';
+import { client, readAgain } from './client';
+import { backoff, call, type ApiError } from './http';
+
+const ORDER_RETRIES = 6;
+
+export type Checkout = UseMutationResult<Receipt, ApiError, string>;
+
+/**
+ * Orders one revision of the cart. After a 503 the order may or may not exist, so a retry has to
+ * carry the same Idempotency-Key. The revision is that key: it is random, new with every edit, and
+ * the same after a second click, a reload, or in another tab.
+ */
+export function useCheckout(): Checkout {
+  return useMutation({
+    mutationFn: (cartRevision: string) =>
+      call<Receipt>('POST', '/api/orders', { cartRevision }, { 'idempotency-key': cartRevision }),
+    scope: { id: 'cart' }, // Edits wait for the outcome.
+    retry: (failures, error) => failures < ORDER_RETRIES && error.isPassing,
+    retryDelay: backoff,
+    // Or the next page would first show the list without this order, such as "No orders yet".
+    onSuccess: () => void client.resetQueries({ queryKey: ['orders'] }),
+    onSettled: (receipt) => {
+      // A bought cart must not stay on the screen while the next one is read.
+      void (receipt ? client.resetQueries({ queryKey: ['cart'] }) : readAgain(['cart']));
+      tellOtherTabs();
+    },
+  });
+}

@@ -1,0 +1,59 @@
+/** The cart of whoever is at the browser: an account's, or else the visitor's. */
+import type { Cart } from '@doorbuster/contracts';
+import { skipToken, useMutation, useQuery } from '@tanstack/react-query';
+import type { UseMutationResult, UseQueryResult } from '@tanstack/react-query';
+import { useAccount } from '../api/account';
+import { putLine } from '../api/cart';
+import { client, overwrite, readAgain } from '../api/client';
+import { backoff, type ApiError } from '../api/http';
+import { isAmong, type Edit } from './edits';
+import { readMergedCart } from './merge';
+import { tellOtherTabs } from './other-tabs';
+import { editVisitorCart, readVisitorCart } from './visitor-cart';
+
+const EDIT_RETRIES = 4;
+
+// The key names the account, and the cart is forgotten as soon as someone else is at the browser.
+client.setQueryDefaults(['cart'], { gcTime: 0 });
+
+/** Null for a visitor, and undefined until that is known. */
+function useAccountId(): number | null | undefined {
+  const account = useAccount().data;
+  return account && account.id;
+}
+
+export function useCart(): UseQueryResult<Cart> {
+  const accountId = useAccountId();
+  const read = accountId ? () => readMergedCart(accountId) : readVisitorCart;
+  return useQuery({
+    queryKey: ['cart', accountId],
+    queryFn: accountId === undefined ? skipToken : read,
+  });
+}
+
+/** Reads first, because the cart may have been changed or bought since this tab saw it. */
+async function editAccountCart(accountId: number, edit: Edit): Promise<Cart> {
+  let cart = await readMergedCart(accountId);
+  for (const line of edit(cart.items)) {
+    if (!isAmong(cart.items, line)) cart = await putLine(line);
+  }
+  return cart;
+}
+
+export function useCartEdit(): UseMutationResult<Cart, ApiError, Edit> {
+  const accountId = useAccountId();
+  return useMutation({
+    mutationFn: async (edit: Edit) => {
+      const cart = accountId ? await editAccountCart(accountId, edit) : editVisitorCart(edit);
+      await overwrite(['cart', accountId], cart);
+      return cart;
+    },
+    scope: { id: 'cart' }, // One at a time, in the order of the clicks.
+    // After any other failure the edit may have been made, and to repeat an `add` would double it.
+    retry: (failures, { problem }) =>
+      failures < EDIT_RETRIES && problem.code === 'checkout-in-progress',
+    retryDelay: backoff,
+    onError: () => void readAgain(['cart']),
+    onSettled: tellOtherTabs,
+  });
+}
