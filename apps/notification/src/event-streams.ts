@@ -1,5 +1,6 @@
 import { once } from 'node:events';
-import { noSuchProduct, type Refusal, type StreamRequest } from '@doorbuster/contracts';
+import { noSuchProduct, refuse, type Refusal, type StreamRequest } from '@doorbuster/contracts';
+import { isOutOfMemory } from '@doorbuster/redis-patterns';
 import { Injectable } from '@nestjs/common';
 import { Gauge, Registry } from 'prom-client';
 import { withId, type Listener } from './frames.js';
@@ -8,6 +9,12 @@ import { ProductFeeds } from './products/product-feeds.js';
 
 /** A stream with no inbox gets an id too, so that a reconnection can be told from a first visit. */
 const NO_INBOX_ID = '0-0';
+
+const NO_MEMORY = refuse(
+  'unavailable',
+  'The shop is short of memory for order events. Read your orders instead',
+  { retryAfterMs: 60_000 },
+);
 
 /** Puts one listener's stream together from the feeds of their products and of their orders. */
 @Injectable()
@@ -48,6 +55,9 @@ export class EventStreams {
       }
       await (orders ? orders.follow(listener) : once(listener.gone, 'abort'));
       return undefined;
+    } catch (error) {
+      if (isOutOfMemory(error)) return NO_MEMORY;
+      throw error;
     } finally {
       this.open.dec();
       for (const feed of feeds) {

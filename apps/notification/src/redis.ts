@@ -1,4 +1,5 @@
 /** What notification keeps in the `state` cluster, and for how long. */
+import { STATE_MEMORY_SHARES } from '@doorbuster/contracts';
 import { Channels, Inboxes } from '@doorbuster/redis-patterns';
 import { Config, StateRedis } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
@@ -7,7 +8,16 @@ import { Injectable } from '@nestjs/common';
 @Injectable()
 export class ShopperInboxes extends Inboxes {
   constructor(redis: StateRedis) {
-    super(redis, { name: 'inbox', tags: 12, capacity: 200, ttlMs: 30 * 60_000 });
+    super(redis, {
+      name: 'inbox',
+      tags: 12,
+      capacity: 200,
+      ttlMs: 30 * 60_000,
+      maxMemoryShares: {
+        messages: STATE_MEMORY_SHARES.inboxMessages,
+        inboxes: STATE_MEMORY_SHARES.inboxes,
+      },
+    });
   }
 }
 

@@ -4,6 +4,7 @@ import {
   dayTally,
   PRODUCT_TALLY,
   productTally,
+  STATE_MEMORY_SHARES,
   type Traffic,
   type Visits,
 } from '@doorbuster/contracts';
@@ -34,6 +35,7 @@ export class Views {
     });
     this.tallies = new Tallies(redis, {
       ttlSecondsOf: (name) => (name.startsWith(PRODUCT_TALLY) ? 0 : DAY_TTL_SECONDS),
+      maxMemoryShare: STATE_MEMORY_SHARES.visitors,
       onStored: (writes) => this.feedTrending(writes),
       onVisitorsLeftOut: (writes) => {
         leftOut.inc(writes);

@@ -7,3 +7,17 @@ export const browseLimitKey = (window: 'fixed' | 'sliding', client: string): str
 
 /** The client that a load test names with `X-Load-Client`. */
 export const loadClient = (name: string): string => `load:${encodeURIComponent(name)}`;
+
+/**
+ * Bulkheads for the memory of a `state` node. Each kind of data stops growing when the node uses
+ * this share of its `maxmemory`. The rest is kept for sessions, locks, limits and Streams.
+ */
+export const STATE_MEMORY_SHARES = {
+  visitors: 0.5,
+  largeCarts: 0.5,
+  ordinaryCarts: 0.65,
+  inboxMessages: 0.7,
+  /** Ordinary carts, within a daily quota for each address. */
+  rationedCarts: 0.8,
+  inboxes: 0.8,
+} as const;

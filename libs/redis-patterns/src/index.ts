@@ -14,6 +14,7 @@ export * from './hot-key/read-remedies/registry.js';
 export * from './inbox/inbox-reader.js';
 export * from './inbox/inboxes.js';
 export * from './lock/lock.js';
+export * from './memory/out-of-memory.js';
 export * from './pub-sub/channels.js';
 export * from './pub-sub/doorbell.js';
 export * from './pub-sub/heard-channels.js';

@@ -15,9 +15,15 @@ export type Script<Reply> = (
  * after that, and sends the source again to a server that has forgotten it.
  */
 export function defineScript<Reply>(path: string): Script<Reply> {
-  const lua = readFileSync(new URL(`../src/${path}.lua`, import.meta.url), 'utf8');
+  const lua = readSource(path);
   return (redis, keys, args = []) => {
     if (!(path in redis)) redis.defineCommand(path, { lua });
     return (redis as unknown as DefinedCommands<Reply>)[path]!(keys.length, ...keys, ...args);
   };
+}
+
+/** Redis has no `require`, so a line `-- @include <path>` is replaced by that file. */
+function readSource(path: string): string {
+  const source = readFileSync(new URL(`../src/${path}.lua`, import.meta.url), 'utf8');
+  return source.replace(/^-- @include (\S+)$/gm, (_line, included: string) => readSource(included));
 }

@@ -103,8 +103,49 @@ test('a wiped cluster is a gap, after which letters come again', async () => {
   await Promise.all(redis.nodes('master').map((node) => node.flushall()));
   await post('lost');
   expect((await reader.read()).gap).toBe(true);
+  await post('a');
   await inboxes.postToAll(letter('for all'));
-  expect(namesOf(await reader.read())).toEqual(['for all']);
+  expect(namesOf(await reader.read())).toEqual(['a', 'for all']);
+});
+
+test('an idle reader stores under 200 bytes, also after news for all, which is one gap', async () => {
+  const readers = [await newReader(), await newReader()];
+  await inboxes.postToAll(letter('for all'));
+  for (const gap of [true, false]) {
+    for (const reader of readers) expect(await reader.read()).toMatchObject({ gap, letters: [] });
+  }
+  const key = inboxes.keyOf(owner);
+  const bytes = await redis.eval(`return redis.call('MEMORY', 'USAGE', KEYS[1])`, 1, key);
+  expect(bytes).toBeLessThan(200);
+  expect(await redis.pttl(key)).toBeGreaterThan(0);
+});
+
+test('an inbox that is a Stream with only a bookmark, as earlier versions stored it, opens', async () => {
+  const bookmark = await redis.xadd(inboxes.keyOf(owner), '*', 'bookmark', '');
+  const reader = new InboxReader(inboxes, owner, bookmark);
+  expect((await reader.read()).gap).toBe(false);
+  await post('a');
+  expect(namesOf(await reader.read())).toEqual(['a']);
+});
+
+test('a full node opens no new inbox, and gives a gap in place of a message', async () => {
+  const setLimit = (bytes) =>
+    Promise.all(redis.nodes('master').map((node) => node.config('SET', 'maxmemory', bytes)));
+  const reader = await newReader();
+  await post('a');
+  await reader.read();
+  await setLimit(1);
+  try {
+    const refused = await new InboxReader(inboxes, 5e6).read().catch((error) => error);
+    expect(refused.message).toMatch(/^OOM/);
+    expect(await post('b')).toEqual([]);
+    expect((await reader.read()).gap).toBe(true);
+    expect(await redis.type(inboxes.keyOf(owner))).toBe('string');
+  } finally {
+    await setLimit(0);
+  }
+  await post('c');
+  expect(namesOf(await reader.read())).toEqual(['c']);
 });
 
 test('nothing is lost, repeated or reordered while the slot moves', async () => {

@@ -3,7 +3,8 @@
  * Here the message is a letter in its owner's capped Stream, and pub/sub only rings the bell.
  *
  * Keys, with owners spread over a few hash tags so that both kinds fail over together:
- *   NAME:{TAG}:OWNER   Stream: the inbox. Also the name of its sharded channel.
+ *   NAME:{TAG}:OWNER   the inbox, and the name of its sharded channel. A Stream takes over 4 kB, so
+ *                      until its first message an inbox is a string: the id for readers to hold.
  *   NAME:{TAG}         sorted set: the owners who have an inbox, scored by when that ends
  * Only a reader makes an inbox. Most owners never listen, and the directory says so for a whole
  * batch in one command a tag: their letters cost no write and no memory.
@@ -12,6 +13,8 @@
  * expires.
  * Not guaranteed: a failover may lose letters that no reader had seen, and leaves no gap to notice.
  * `LossWatch` finds out when that may have happened.
+ * When a node is short of memory: readers get gaps in place of messages, and later `open` rejects
+ * for a new inbox, with an error that `isOutOfMemory` knows.
  * When Redis is away: `post` gives back what it could not post. The other methods reject.
  */
 import type { Cluster } from 'ioredis';
@@ -22,6 +25,7 @@ import type { Entry } from '../stream-queue/topic.js';
 
 const listOwner = defineScript<null>('inbox/list-owner');
 const openInbox = defineScript<Entry[]>('inbox/open');
+const readInbox = defineScript<Entry[]>('inbox/read');
 const postLetters = defineScript<null>('inbox/post');
 
 /** An owner stays listed for longer than the inbox lives, so that no inbox is ever passed over. */
@@ -35,6 +39,8 @@ export interface InboxPolicy {
   capacity: number;
   /** How long an inbox outlives its last reader. */
   ttlMs: number;
+  /** The shares of a node's memory up to which it stores messages, and opens new inboxes. */
+  maxMemoryShares?: { messages: number; inboxes: number };
 }
 
 export interface Letter {
@@ -45,12 +51,14 @@ export interface Letter {
 
 export class Inboxes {
   private readonly directories: string[];
+  private readonly shares: { messages: number; inboxes: number };
 
   constructor(
     private readonly redis: Cluster,
     readonly policy: InboxPolicy,
   ) {
     this.directories = spreadTags(policy.tags).map((tag) => `${policy.name}:${tag}`);
+    this.shares = policy.maxMemoryShares ?? { messages: 1, inboxes: 1 };
   }
 
   keyOf(owner: number): string {
@@ -78,28 +86,35 @@ export class Inboxes {
     return (await Promise.all(unposted)).flat();
   }
 
+  /** For news of a loss. An inbox that has had no message stays small: its readers get a gap. */
   async postToAll(letter: Letter): Promise<void> {
     for (const directory of this.directories) {
       const owners = await this.redis.zrange(directory, '0', '-1');
-      await Promise.all(owners.map((owner) => this.append(Number(owner), [letter])));
+      await Promise.all(owners.map((owner) => this.append(Number(owner), [letter], 'keep-small')));
     }
   }
 
   /** Makes the inbox or renews it, and returns all its entries. `InboxReader` makes sense of them. */
   async open(owner: number, heldId = ''): Promise<Entry[]> {
     const { ttlMs, capacity } = this.policy;
-    await listOwner(this.redis, [this.directoryOf(owner)], [owner, ttlMs + LISTING_MARGIN_MS]);
+    const listing = [owner, ttlMs + LISTING_MARGIN_MS, this.shares.inboxes];
+    await listOwner(this.redis, [this.directoryOf(owner)], listing);
     return openInbox(this.redis, [this.keyOf(owner)], [ttlMs, capacity, heldId]);
   }
 
   /** Starts with the entry that has this id, if it is still there. */
   entriesFrom(owner: number, id: string): Promise<Entry[]> {
-    return this.redis.xrange(this.keyOf(owner), id, '+');
+    return readInbox(this.redis, [this.keyOf(owner)], [id]);
   }
 
-  private append(owner: number, letters: Letter[]): Promise<null> {
+  private append(
+    owner: number,
+    letters: Letter[],
+    ifEmpty: 'grow' | 'keep-small' = 'grow',
+  ): Promise<null> {
     const fields = letters.flatMap(({ name, body }) => [name, body]);
-    return postLetters(this.redis, [this.keyOf(owner)], [this.policy.capacity, ...fields]);
+    const args = [this.policy.capacity, this.shares.messages, ifEmpty, ...fields];
+    return postLetters(this.redis, [this.keyOf(owner)], args);
   }
 
   private directoryOf(owner: number): string {

@@ -1,11 +1,22 @@
-#!lua
--- Opens an inbox. One script, because a process that died between XADD and PEXPIRE would leave an
--- inbox that never expires. A bookmark is an entry without a letter: it gives a reader an id to hold.
+#!lua flags=allow-oom
+-- Opens an inbox. One script, because a process that died before the PEXPIRE would leave an inbox
+-- that never expires. list-owner.lua has decided already whether there is memory for it.
 -- KEYS[1] inbox   ARGV[1] ttlMs   ARGV[2] capacity   ARGV[3] the id that the reader has, or ''
--- Returns every entry. The last is a new bookmark if the inbox is new or no longer has that id.
-local lost = ARGV[3] ~= '' and #redis.call('XRANGE', KEYS[1], ARGV[3], ARGV[3]) == 0
-if lost or redis.call('EXISTS', KEYS[1]) == 0 then
-  redis.call('XADD', KEYS[1], 'MAXLEN', ARGV[2], '*', 'bookmark', '')
+-- Returns every entry. The last is a bookmark if the inbox is new or no longer has that id.
+-- @include inbox/bookmark
+local inbox, held = KEYS[1], ARGV[3]
+local kind = typeOf(inbox)
+if kind == 'none' then
+  reset(inbox)
+elseif kind == 'string' then
+  -- Only so that ids never go back. If every gap made a new bookmark, two readers would keep
+  -- causing gaps for each other.
+  local bookmark = redis.call('GET', inbox)
+  if held ~= bookmark and millisecondOf(held) >= millisecondOf(bookmark) then
+    reset(inbox)
+  end
+elseif held ~= '' and #redis.call('XRANGE', inbox, held, held) == 0 then
+  redis.call('XADD', inbox, 'MAXLEN', ARGV[2], '*', 'bookmark', '')
 end
-redis.call('PEXPIRE', KEYS[1], ARGV[1])
-return redis.call('XRANGE', KEYS[1], '-', '+')
+redis.call('PEXPIRE', inbox, ARGV[1])
+return entriesFrom(inbox, '-')

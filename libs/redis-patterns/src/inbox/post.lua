@@ -1,8 +1,28 @@
-#!lua
--- Appends letters to an inbox, then rings the channel of the same name. NOMKSTREAM, because an
--- inbox that has just expired must not come back without an expiry.
--- KEYS[1] inbox   ARGV[1] capacity   ARGV[2...] the name and the body of each letter
-for i = 2, #ARGV, 2 do
-  redis.call('XADD', KEYS[1], 'NOMKSTREAM', 'MAXLEN', ARGV[1], '*', 'name', ARGV[i], 'body', ARGV[i + 1])
+#!lua flags=allow-oom
+-- Appends letters to an inbox, then rings the channel of the same name. On a node that is short of
+-- memory it resets the inbox instead, which frees memory and tells the readers of a gap.
+-- KEYS[1] inbox   ARGV[1] capacity   ARGV[2] the share of maxmemory up to which it appends
+-- ARGV[3] 'keep-small' to reset an inbox that is only a bookmark, or 'grow'
+-- ARGV[4...] the name and the body of each letter
+-- @include inbox/bookmark
+-- @include memory/used-share
+local inbox = KEYS[1]
+local kind = typeOf(inbox)
+-- An inbox that has just expired must not come back without an expiry.
+if kind == 'none' then
+  return
 end
-redis.call('SPUBLISH', KEYS[1], '')
+
+if (kind == 'string' and ARGV[3] == 'keep-small') or usedMemoryShare() > tonumber(ARGV[2]) then
+  reset(inbox)
+else
+  if kind == 'string' then
+    local expiresAt = redis.call('PEXPIRETIME', inbox)
+    redis.call('XADD', inbox, redis.call('GETDEL', inbox), 'bookmark', '')
+    redis.call('PEXPIREAT', inbox, expiresAt)
+  end
+  for i = 4, #ARGV, 2 do
+    redis.call('XADD', inbox, 'MAXLEN', ARGV[1], '*', 'name', ARGV[i], 'body', ARGV[i + 1])
+  end
+end
+redis.call('SPUBLISH', inbox, '')

@@ -5,13 +5,12 @@
 -- ARGV[3] JSON: [count, visitors, ttlSeconds or 0] for each write
 -- ARGV[4] the share of maxmemory past which HyperLogLogs that never expire stop growing
 -- Returns how many writes had their visitors left out for that reason, or nil for a repeat.
+-- @include memory/used-share
 if tonumber(ARGV[1]) <= (tonumber(redis.call('GET', KEYS[1])) or 0) then
   return nil
 end
 local writes = cjson.decode(ARGV[3])
-local memory = redis.call('INFO', 'memory')
-local used, limit = memory:match('used_memory:(%d+)'), tonumber(memory:match('maxmemory:(%d+)'))
-local isShort = limit and limit > 0 and tonumber(used) > limit * ARGV[4]
+local isShort = usedMemoryShare() > tonumber(ARGV[4])
 local FULL_GROWN_BYTES = 12304
 local leftOut = 0
 redis.call('SET', KEYS[1], ARGV[1], 'EX', ARGV[2])

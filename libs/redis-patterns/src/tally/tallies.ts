@@ -10,7 +10,7 @@
  * Guarantee: a shipment that is sent until `add` resolves is counted exactly once.
  * Not guaranteed: that it survives the crash of a primary in the next second. Nor every visitor:
  * HyperLogLogs grow to 12 kB each, and must not fill a node that evicts nothing and has better uses
- * for its memory. Past half of it, those that never expire stop growing. Counts go on.
+ * for its memory. Past a share of it, those that never expire stop growing. Counts go on.
  * When Redis is away: `add` rejects, having stored the share of the shards that answer.
  */
 import type { Cluster } from 'ioredis';
@@ -23,8 +23,6 @@ import { SALT_TAGS, type Shipment, type TallyWrite } from './shipment.js';
 
 /** Far longer than a sender keeps trying. */
 const RECEIPT_SECONDS = 86_400;
-
-const MAX_MEMORY_SHARE = 0.5;
 
 const addWrites = defineScript<number | null>('tally/add-writes');
 
@@ -51,6 +49,8 @@ export interface Tally {
 export interface TalliesOptions {
   /** How long a tally outlives its last write. 0, the default, is for ever. */
   ttlSecondsOf?: (name: string) => number;
+  /** The share of a node's memory past which the visitors of lasting tallies are left out. Default: 0.5. */
+  maxMemoryShare?: number;
   /** Hears of each write at most once, after it has been stored. */
   onStored?: (writes: TallyWrite[]) => void;
   /** Hears how many of those writes were stored without their visitors, to spare memory. */
@@ -97,7 +97,7 @@ export class Tallies {
     const json = JSON.stringify(
       writes.map(({ name, count, visitors }) => [`${count}`, visitors, this.ttlSecondsOf(name)]),
     );
-    const args = [sequence, RECEIPT_SECONDS, json, MAX_MEMORY_SHARE];
+    const args = [sequence, RECEIPT_SECONDS, json, this.options.maxMemoryShare ?? 0.5];
     const leftOut = await addWrites(this.redis, keys, args);
     if (leftOut === null) return;
     this.options.onStored?.(writes);
