@@ -6,7 +6,7 @@ import type { Refusal } from './problems.js';
 import { rpc } from './rpc.js';
 
 export const cart = z.object({
-  revision: z.string().describe('New with every edit'),
+  revision: z.string().describe('New with every edit. All zeros for an empty cart'),
   items: z.array(line),
 });
 export type Cart = z.infer<typeof cart>;
@@ -22,7 +22,8 @@ export const cartEdit = z.object({
 });
 export type CartEdit = z.infer<typeof cartEdit>;
 
-const lineEdit = cartEdit.extend({ accountId, productId });
+/** `network` names the shopper's address, which many accounts may share. */
+const lineEdit = cartEdit.extend({ accountId, productId, network: z.string().max(2000) });
 export type LineEdit = z.infer<typeof lineEdit>;
 
 export const cartRpc = {

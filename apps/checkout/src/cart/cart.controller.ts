@@ -2,10 +2,14 @@ import { cartRpc, type Cart, type LineEdit, type Refusal } from '@doorbuster/con
 import { Answers, Deadline } from '@doorbuster/service-kit';
 import { Controller } from '@nestjs/common';
 import { Carts } from './carts.js';
+import { EditCart } from './edit-cart.js';
 
 @Controller()
 export class CartController {
-  constructor(private readonly carts: Carts) {}
+  constructor(
+    private readonly carts: Carts,
+    private readonly editing: EditCart,
+  ) {}
 
   @Answers(cartRpc.read)
   read(accountId: number): Promise<Cart> {
@@ -14,6 +18,6 @@ export class CartController {
 
   @Answers(cartRpc.edit)
   edit(edit: LineEdit, deadline: Deadline): Promise<Cart | Refusal> {
-    return this.carts.edit(edit, deadline);
+    return this.editing.edit(edit, deadline);
   }
 }

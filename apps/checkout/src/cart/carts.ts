@@ -1,50 +1,78 @@
+/**
+ * A cart is a hash from product id to `quantity@priceCents`, the price that the shopper saw.
+ *
+ * Redis has the cart, but only Postgres knows whether it was bought:
+ *
+ *   checkout: COMMIT
+ *   checkout: dies before it has emptied the cart, or a failover undoes the emptying
+ *   shopper:  sees the paid goods, and buys them again
+ *
+ * So an order claims the cart before its commit, and whoever finds a cart that may have been claimed
+ * asks Postgres first. Other carts need no query.
+ */
+import { cartKey, type Cart, type Line } from '@doorbuster/contracts';
 import {
-  cartKey,
-  catalogRpc,
-  MAX_LINES,
-  noSuchProduct,
-  refuse,
-  type Cart,
-  type LineEdit,
-  type Product,
-  type Refusal,
-} from '@doorbuster/contracts';
-import { RevisedHash, type Revised } from '@doorbuster/redis-patterns';
-import { RpcClient, StateRedis, type Deadline } from '@doorbuster/service-kit';
+  documentIdOf,
+  RevisedHash,
+  type EditOptions,
+  type EditResult,
+  type Found,
+  type Revised,
+} from '@doorbuster/redis-patterns';
+import { StateRedis } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
+import { Purchases, type Purchase } from './purchases.js';
 
 const CART_LIFE_MS = 30 * 24 * 60 * 60_000;
 
-/** A cart is a hash from product id to `quantity@priceCents`, the price that the shopper saw. */
+export type LineResult = Cart | Extract<EditResult, { outcome: 'full' | 'short-of-memory' }>;
+
 @Injectable()
 export class Carts {
   private readonly hashes: RevisedHash;
 
   constructor(
     redis: StateRedis,
-    private readonly rpc: RpcClient,
+    private readonly purchases: Purchases,
   ) {
-    this.hashes = new RevisedHash(redis, { maxFields: MAX_LINES, ttlMs: CART_LIFE_MS });
+    this.hashes = new RevisedHash(redis, CART_LIFE_MS);
   }
 
   async read(accountId: number): Promise<Cart> {
-    return asCart(await this.hashes.read(cartKey(accountId)));
+    return this.unlessBought(accountId, await this.hashes.read(cartKey(accountId)));
   }
 
-  async edit(edit: LineEdit, deadline: Deadline): Promise<Cart | Refusal> {
-    const { accountId, productId, quantity } = edit;
-    const { value: product } = await this.rpc.call(catalogRpc.get, productId, deadline);
-    if (product === null) return noSuchProduct(productId);
-    const priceCents = edit.priceCents ?? (JSON.parse(product) as Product).priceCents;
-    const value = quantity > 0 ? `${quantity}@${priceCents}` : null;
-    const edited = await this.hashes.edit(cartKey(accountId), String(productId), value);
-    if (!edited) return refuse('invalid-request', `A cart holds at most ${MAX_LINES} lines`);
-    return asCart(edited);
+  /** Reads the cart for an order of this revision. */
+  async claim(accountId: number, revision: string): Promise<Cart> {
+    return this.unlessBought(accountId, await this.hashes.claim(cartKey(accountId), revision));
   }
 
-  /** An edit that was made since that revision keeps the cart as it is. */
-  async emptyIfAt(accountId: number, revision: string): Promise<void> {
-    await this.hashes.removeIfAt(cartKey(accountId), revision);
+  /** A quantity of 0 removes the line. */
+  async setLine(accountId: number, line: Line, options: EditOptions): Promise<LineResult> {
+    const value = line.quantity > 0 ? `${line.quantity}@${line.priceCents}` : null;
+    const result = await this.hashes.edit(
+      cartKey(accountId),
+      String(line.productId),
+      value,
+      options,
+    );
+    if (result.outcome === 'edited') return asCart(result.document);
+    if (result.outcome !== 'check-first') return result;
+    const checkedId = documentIdOf((await this.read(accountId)).revision);
+    return this.setLine(accountId, line, { ...options, checkedId });
+  }
+
+  /** Products that another tab added while the order was in flight stay, as a new cart. */
+  removeBought(accountId: number, { revision, productIds }: Purchase): Promise<void> {
+    return this.hashes.consume(cartKey(accountId), revision, productIds.map(String));
+  }
+
+  private async unlessBought(accountId: number, found: Found): Promise<Cart> {
+    if (!found.mayBeClaimed) return asCart(found);
+    const purchase = await this.purchases.find(accountId, documentIdOf(found.revision));
+    if (!purchase) return asCart(found);
+    await this.removeBought(accountId, purchase);
+    return this.read(accountId);
   }
 }
 

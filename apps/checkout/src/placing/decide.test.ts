@@ -114,3 +114,13 @@ test('a total is exact, or refused', () => {
   });
   fc.assert(property, { seed: 1 });
 });
+
+test('another revision of a bought cart is refused with the id that its order gets', () => {
+  const items = [{ productId: 1, quantity: 1, priceCents: 5 }];
+  const attempts = ['a', 'b'].map((key) =>
+    attempt({ idempotencyKey: key, cartRevision: `01234567-89ab-cdef-${key}`, items }),
+  );
+  const { outcomes, fresh } = decide(attempts, [], new Map([[1, 2]]));
+  fresh[0].id = 7;
+  expect(JSON.parse(JSON.stringify(outcomes[1]))).toMatchObject({ extra: { orderId: 7 } });
+});

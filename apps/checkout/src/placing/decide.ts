@@ -1,6 +1,7 @@
 /** Who in a batch gets an order. It is the same as if each had come alone, in turn. */
 import { isDeepStrictEqual } from 'node:util';
 import { isRefusal, refuse, type Line, type Receipt, type Refusal } from '@doorbuster/contracts';
+import { documentIdOf } from '@doorbuster/redis-patterns';
 import type { Quote } from './quote.js';
 
 /** What makes an order one order: its key, and its cart's revision if it came from a cart. */
@@ -32,7 +33,9 @@ export interface Decision {
 
 export const keyName = (of: Omit<Identity, 'cartRevision'>): string =>
   `${of.accountId} key ${of.idempotencyKey}`;
-const cartName = (of: Identity): string => `${of.accountId} cart ${of.cartRevision}`;
+/** All revisions of a cart have one name, so only one of them can be bought. */
+const cartName = (accountId: number, revision: string): string =>
+  `${accountId} cart ${documentIdOf(revision)}`;
 
 export function decide(
   attempts: readonly Attempt[],
@@ -42,7 +45,8 @@ export function decide(
   const orders = new Map<string, PlacedOrder>();
   const remember = (order: PlacedOrder): void => {
     orders.set(keyName(order), order);
-    if (order.cartRevision !== null) orders.set(cartName(order), order);
+    if (order.cartRevision !== null)
+      orders.set(cartName(order.accountId, order.cartRevision), order);
   };
   known.forEach(remember);
 
@@ -56,7 +60,8 @@ export function decide(
     const earlier = orders.get(keyName(attempt));
     if (earlier) return isRepeatOf(earlier, attempt) ? earlier : KEY_REUSED;
     const { accountId, idempotencyKey, cartRevision, offer } = attempt;
-    if (cartRevision !== null && orders.has(cartName(attempt))) return CART_BOUGHT;
+    const buyer = cartRevision !== null && orders.get(cartName(accountId, cartRevision));
+    if (buyer) return cartBought(buyer);
     if (isRefusal(offer)) return offer;
 
     const { lines, totalCents } = offer;
@@ -87,10 +92,16 @@ const KEY_REUSED = refuse(
   'idempotency-key-reused',
   'This Idempotency-Key was used for another order',
 );
-export const CART_BOUGHT = refuse(
-  'cart-changed',
-  'That revision of the cart has been ordered already',
-);
+
+function cartBought(order: PlacedOrder): Refusal {
+  // A getter, because an order of the same batch gets its id only when it is inserted.
+  const extra = {
+    get orderId(): number {
+      return order.id;
+    },
+  };
+  return refuse('cart-changed', 'That cart has been ordered already', { extra });
+}
 
 function isRepeatOf(order: PlacedOrder, { cartRevision, asked }: Attempt): boolean {
   return order.cartRevision === cartRevision && (!asked || isDeepStrictEqual(order.lines, asked));

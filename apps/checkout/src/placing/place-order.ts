@@ -11,14 +11,14 @@ import {
   type Receipt,
   type Refusal,
 } from '@doorbuster/contracts';
-import { acquireLock, type HeldLock } from '@doorbuster/redis-patterns';
+import { acquireLock, isOutOfMemory, type HeldLock } from '@doorbuster/redis-patterns';
 import { isBug, Log, StateRedis, type Deadline } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import { Counter, Registry } from 'prom-client';
 import { Carts } from '../cart/carts.js';
 import { Terms } from '../terms.js';
 import { Backlog } from './backlog.js';
-import { CART_BOUGHT, type Attempt } from './decide.js';
+import type { Attempt } from './decide.js';
 import { OrderCommitter } from './order-committer.js';
 import { quote, sumLines, type Quote } from './quote.js';
 
@@ -31,6 +31,14 @@ const IN_PROGRESS = refuse('checkout-in-progress', 'Another order of yours is be
 const OVERLOADED = refuse(
   'unavailable',
   'Too many orders are waiting. Try again with the same key',
+);
+const NO_MEMORY = refuse(
+  'unavailable',
+  'The shop has no memory left for new orders. Try again with the same key',
+);
+const CART_UNAVAILABLE = refuse(
+  'unavailable',
+  'The cart could not be read. Try again with the same key',
 );
 const UNPRICED = refuse(
   'unavailable',
@@ -69,13 +77,14 @@ export class PlaceOrder {
       const offer = isRefusal(lock) ? lock : await this.offerFor(wish);
       const outcome = await this.committer.commit({ ...wish, offer }, deadline);
       this.attempts.inc({ outcome: isRefusal(outcome) ? outcome.refused : 'accepted' });
-      // On a repeat too: the first attempt may have died between its commit and this.
-      if (cartRevision !== null && (!isRefusal(outcome) || outcome === CART_BOUGHT)) {
+      if (isRefusal(outcome)) return outcome;
+      if (cartRevision !== null) {
+        // If this step is lost, the cart's next reader finds the order and does it.
+        const productIds = outcome.lines.map(({ productId }) => productId);
         await this.carts
-          .emptyIfAt(accountId, cartRevision)
+          .removeBought(accountId, { revision: cartRevision, productIds })
           .catch((error: unknown) => this.log.trouble('A bought cart was not emptied', error));
       }
-      if (isRefusal(outcome)) return outcome;
       return { id: outcome.id, status: outcome.status, totalCents: outcome.totalCents };
     } finally {
       if (!isRefusal(lock)) await lock?.release();
@@ -91,26 +100,35 @@ export class PlaceOrder {
       return (await acquireLock(this.redis, checkoutLockKey(accountId), LEASE_MS)) ?? IN_PROGRESS;
     } catch (error) {
       this.log.trouble("A shopper's lock could not be taken", error);
-      return String(error).includes('OOM') ? OVERLOADED : undefined;
+      return isOutOfMemory(error) ? NO_MEMORY : undefined;
     }
   }
 
   private async offerFor(wish: Omit<Attempt, 'offer'>): Promise<Quote | Refusal> {
     if (this.backlog.isFull) return OVERLOADED;
+    const lines = wish.asked ?? (await this.cartLines(wish.accountId, wish.cartRevision!));
+    if (isRefusal(lines)) return lines;
     try {
-      const lines = wish.asked ?? (await this.cartLines(wish.accountId, wish.cartRevision));
-      if (isRefusal(lines)) return lines;
       return quote(lines, await this.terms.of(lines.map(({ productId }) => productId)));
     } catch (error) {
-      if (isBug(error)) throw error;
-      this.log.trouble('An order could not be priced', error);
-      return UNPRICED;
+      return this.refuseFor(error, UNPRICED);
     }
   }
 
-  private async cartLines(accountId: number, expected: string | null): Promise<Line[] | Refusal> {
-    const { revision, items } = await this.carts.read(accountId);
-    if (revision !== expected) return refuse('cart-changed', 'The cart has changed. Read it again');
-    return items.length > 0 ? items : refuse('invalid-request', 'The cart is empty');
+  private async cartLines(accountId: number, expected: string): Promise<Line[] | Refusal> {
+    try {
+      const { revision, items } = await this.carts.claim(accountId, expected);
+      if (revision !== expected)
+        return refuse('cart-changed', 'The cart has changed. Read it again');
+      return items.length > 0 ? items : refuse('invalid-request', 'The cart is empty');
+    } catch (error) {
+      return this.refuseFor(error, CART_UNAVAILABLE);
+    }
+  }
+
+  private refuseFor(error: unknown, refusal: Refusal): Refusal {
+    if (isBug(error)) throw error;
+    this.log.trouble(`An order was refused: ${refusal.detail}`, error);
+    return refusal;
   }
 }

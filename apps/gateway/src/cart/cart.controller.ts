@@ -8,14 +8,19 @@ import {
   type CartLineParams,
 } from '@doorbuster/contracts';
 import { RpcClient, unlessRefused } from '@doorbuster/service-kit';
-import { Body, Controller, Get, Param, Put } from '@nestjs/common';
+import { Body, Controller, Get, Param, Put, Req } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
 import { Access } from '../admission/access.js';
 import { From, type Shopper } from '../admission/caller.js';
+import { ClientName } from '../admission/client-name.js';
 import { Replies } from '../openapi.js';
 
 @Controller('api/cart')
 export class CartController {
-  constructor(private readonly rpc: RpcClient) {}
+  constructor(
+    private readonly rpc: RpcClient,
+    private readonly clientName: ClientName,
+  ) {}
 
   @Get()
   @Access('shopper')
@@ -31,8 +36,10 @@ export class CartController {
     @Param({ schema: cartLineParams }) { productId }: CartLineParams,
     @Body({ schema: cartEdit }) body: CartEdit,
     @From() { session, deadline }: Shopper,
+    @Req() request: FastifyRequest,
   ): Promise<Cart> {
-    const edit = { ...body, accountId: session.account.id, productId };
+    const network = unlessRefused(this.clientName.of(request));
+    const edit = { ...body, accountId: session.account.id, productId, network };
     return unlessRefused(await this.rpc.call(cartRpc.edit, edit, deadline));
   }
 }

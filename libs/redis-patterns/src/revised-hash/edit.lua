@@ -1,14 +1,40 @@
--- Sets or removes one field, with a new revision and a new expiry, all in one step.
--- KEYS[1] hash   ARGV[1] field   ARGV[2] value, or '' to remove   ARGV[3] revision
--- ARGV[4] maxFields   ARGV[5] ttlMs
--- Returns the hash as HGETALL does, or nil if there is no room for another field.
-if ARGV[2] == '' then
-  redis.call('HSET', KEYS[1], 'revision', ARGV[3])
-  redis.call('HDEL', KEYS[1], ARGV[1])
-elseif redis.call('HLEN', KEYS[1]) > tonumber(ARGV[4]) and redis.call('HEXISTS', KEYS[1], ARGV[1]) == 0 then
-  return nil
-else
-  redis.call('HSET', KEYS[1], 'revision', ARGV[3], ARGV[1], ARGV[2])
+#!lua flags=allow-oom
+-- Sets or removes one field, with a new revision and a new expiry, all in one step. An edit that
+-- does not make the hash larger also works on a full node.
+-- KEYS[1] hash   ARGV[1] field   ARGV[2] value, or '' to remove   ARGV[3] a random revision
+-- ARGV[4] ttlMs   ARGV[5] maxFields   ARGV[6] maxMemoryShare   ARGV[7] the checked id, or ''
+-- Returns {'edited', the hash as HGETALL gives it}, {'check-first'}, {'full'}, or
+-- {'short-of-memory', the used share}.
+-- @include revised-hash/revision
+-- @include memory/used-share
+local key, field, value = KEYS[1], ARGV[1], ARGV[2]
+local revision, mayBeClaimed = revisionOf(key)
+local id = (revision or ARGV[3]):sub(1, ID_LENGTH)
+if mayBeClaimed and id ~= ARGV[7] then
+  return { 'check-first' }
 end
-redis.call('PEXPIRE', KEYS[1], ARGV[5])
-return redis.call('HGETALL', KEYS[1])
+
+local oldLength = redis.call('HSTRLEN', key, field)
+if #value > oldLength then
+  if oldLength == 0 and redis.call('HLEN', key) > tonumber(ARGV[5]) then
+    return { 'full' }
+  end
+  local usedShare = usedMemoryShare()
+  if usedShare > tonumber(ARGV[6]) then
+    return { 'short-of-memory', tostring(usedShare) }
+  end
+end
+
+local stored = id .. ARGV[3]:sub(ID_LENGTH + 1) .. (mayBeClaimed and '' or '@' .. thisPrimary())
+redis.call('HSET', key, 'revision', stored)
+if value == '' then
+  redis.call('HDEL', key, field)
+else
+  redis.call('HSET', key, field, value)
+end
+if redis.call('HLEN', key) > 1 then
+  redis.call('PEXPIRE', key, ARGV[4])
+else
+  redis.call('UNLINK', key)
+end
+return { 'edited', redis.call('HGETALL', key) }

@@ -1,12 +1,12 @@
 import { eventually, startCluster } from '@doorbuster/testing';
 import { connectCluster } from '../cluster/connect-cluster.js';
-import { RevisedHash } from './revised-hash.js';
+import { documentIdOf, RevisedHash } from './revised-hash.js';
 
 let cluster, redis, hashes;
 beforeAll(async () => {
   cluster = await startCluster();
   redis = connectCluster(cluster.urls);
-  hashes = new RevisedHash(redis, { maxFields: 3, ttlMs: 60_000 });
+  hashes = new RevisedHash(redis, 60_000);
   await eventually(() => redis.ping());
 });
 afterAll(async () => {
@@ -14,24 +14,55 @@ afterAll(async () => {
   await cluster.stop();
 });
 
+const tryEdit = (key, field, value, checkedId?) =>
+  hashes.edit(key, field, value, { maxFields: 3, maxMemoryShare: 1, checkedId });
+const edit = async (...change) => (await tryEdit(...change)).document;
+
 test('edits at the same time all apply up to the limit, each under its own revision', async () => {
-  const edits = await Promise.all(
-    ['a', 'b', 'c', 'd'].map((field) => hashes.edit('full', field, '1')),
-  );
-  expect(edits[3]).toBeNull();
-  expect(new Set(edits.slice(0, 3).map(({ revision }) => revision)).size).toBe(3);
-  expect(await hashes.read('full')).toEqual(edits[2]);
+  const edits = await Promise.all(['a', 'b', 'c'].map((field) => edit('full', field, '1')));
+  expect(await tryEdit('full', 'd', '1')).toEqual({ outcome: 'full' });
+  expect(new Set(edits.map(({ revision }) => revision)).size).toBe(3);
+  expect(new Set(edits.map(({ revision }) => documentIdOf(revision))).size).toBe(1);
+  expect(await hashes.read('full')).toEqual({ ...edits[2], mayBeClaimed: false });
   expect(await redis.pttl('full')).toBeGreaterThan(0);
 
-  await hashes.edit('full', 'a', '2');
-  const { fields } = await hashes.edit('full', 'b', null);
-  expect(Object.fromEntries(fields)).toEqual({ a: '2', c: '1' });
+  await edit('full', 'a', '22');
+  const { fields } = await edit('full', 'b', null);
+  expect(Object.fromEntries(fields)).toEqual({ a: '22', c: '1' });
 });
 
-test('a hash is removed only at the revision that was read', async () => {
-  const seen = await hashes.edit('edited', 'a', '1');
-  const newer = await hashes.edit('edited', 'a', '1');
-  expect(await hashes.removeIfAt('edited', seen.revision)).toBe(false);
-  expect(await hashes.removeIfAt('edited', newer.revision)).toBe(true);
-  expect((await hashes.read('edited')).fields).toEqual([]);
+test('a claim needs the current revision, and outlasts the edits of those who have checked', async () => {
+  const stale = await edit('claimed', 'a', '1');
+  const { revision } = await edit('claimed', 'a', '2');
+  await hashes.claim('claimed', stale.revision);
+  expect((await hashes.claim('claimed', revision)).mayBeClaimed).toBe(false);
+  expect(await tryEdit('claimed', 'b', '1')).toEqual({ outcome: 'check-first' });
+  const edited = await edit('claimed', 'b', '1', documentIdOf(revision));
+  expect(await hashes.read('claimed')).toEqual({ ...edited, mayBeClaimed: true });
+});
+
+test('consuming keeps the unused fields under a new id, which a repeat leaves alone', async () => {
+  const used = await edit('used', 'a', '1');
+  await edit('used', 'b', '1');
+  await hashes.consume('used', used.revision, ['a']);
+  const rest = await hashes.read('used');
+  expect(rest.fields).toEqual([['b', '1']]);
+  const again = await edit('used', 'a', '1', documentIdOf(rest.revision));
+  await hashes.consume('used', used.revision, ['a']);
+  expect(await hashes.read('used')).toMatchObject(again);
+
+  await hashes.consume('used', again.revision, ['a', 'b']);
+  expect(await redis.exists('used')).toBe(0);
+});
+
+test('consuming again, after Redis has lost it, gives the rest the same id', async () => {
+  const { revision } = await edit('undone', 'a', '1');
+  await edit('undone', 'b', '1');
+  const before = await redis.dumpBuffer('undone');
+  const consume = async () => {
+    await redis.restore('undone', 0, before, 'REPLACE');
+    await hashes.consume('undone', revision, ['a']);
+    return documentIdOf((await hashes.read('undone')).revision);
+  };
+  expect(await consume()).toBe(await consume());
 });

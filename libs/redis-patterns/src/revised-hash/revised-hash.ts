@@ -1,59 +1,123 @@
 /**
- * A small document that is edited a field at a time, and whose every state has a name: its
- * revision. Whoever acts on a revision acts on exactly what was shown.
+ * A small document that is edited a field at a time, and then used once, as a cart is bought. Its
+ * every state has a name: its revision. Whoever acts on a revision acts on exactly what was shown.
  *
  * Revisions are random. A counter would start again when the key is lost, and give an old name to
- * new contents.
+ * new contents. All revisions of a document start with the document's id.
+ *
+ * The use is recorded in another store, and the two cannot be written in one step:
+ *
+ *   user:   claim, then record the use, then consume
+ *   reader: if `mayBeClaimed`, ask the other store about the id, and consume if it was used
+ *
+ * A failover or a restart can lose a claim, so a document from before one also `mayBeClaimed`.
  *
  * Keys: one hash a document, with its fields and `revision`, expiring `ttlMs` after the last edit.
- * Guarantee: edits made at the same time all apply, and no two states share a revision.
- * Not guaranteed: a crash of Redis may undo the last edits, and bring an earlier revision back.
+ * A document with no fields has no key.
+ * Guarantee: edits made at the same time all apply, and no two contents share a revision. A claimed
+ * document is edited only by a caller who has checked it.
+ * Not guaranteed: a crash of Redis may undo the last edits, and bring an earlier revision back. A
+ * claim is no lock: the other store must refuse a second use of an id.
  * When Redis is away: every call rejects.
  */
-import { randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import type { Cluster } from 'ioredis';
 import { defineScript } from '../script.js';
 
-const edit = defineScript<string[] | null>('revised-hash/edit');
-const remove = defineScript<0 | 1>('revised-hash/remove');
+type ReadReply = [mayBeClaimed: 0 | 1, flat: string[]];
+type EditReply = ['edited', string[]] | ['check-first'] | ['full'] | ['short-of-memory', string];
+
+const read = defineScript<ReadReply>('revised-hash/read');
+const claim = defineScript<ReadReply>('revised-hash/claim');
+const edit = defineScript<EditReply>('revised-hash/edit');
+const consume = defineScript<null>('revised-hash/consume');
 
 /** The revision of a document that does not exist. */
 const NO_REVISION = '00000000-0000-0000-0000-000000000000';
+/** The first half of a UUID. */
+const ID_LENGTH = 18;
+
+export const documentIdOf = (revision: string): string => revision.slice(0, ID_LENGTH);
 
 export interface Revised {
   revision: string;
   fields: [name: string, value: string][];
 }
 
+export interface Found extends Revised {
+  mayBeClaimed: boolean;
+}
+
+export interface EditOptions {
+  maxFields: number;
+  /** The share of the node's memory past which the document may not grow. */
+  maxMemoryShare: number;
+  /** The id of a document that the caller has just found not to be used. */
+  checkedId?: string;
+}
+
+/** Unless it is `edited`, nothing has changed. */
+export type EditResult =
+  | { outcome: 'edited'; document: Revised }
+  | { outcome: 'check-first' }
+  | { outcome: 'full' }
+  | { outcome: 'short-of-memory'; usedShare: number };
+
 export class RevisedHash {
   constructor(
     private readonly redis: Cluster,
-    private readonly limits: { maxFields: number; ttlMs: number },
+    private readonly ttlMs: number,
   ) {}
 
-  async read(key: string): Promise<Revised> {
-    // Not `hgetall()`, which makes an object of the reply. That is slow when the fields are numbers.
-    return asRevised((await this.redis.call('HGETALL', key)) as string[]);
+  async read(key: string): Promise<Found> {
+    return asFound(await read(this.redis, [key]));
   }
 
-  /** A `null` value removes the field. Gives `null`, and changes nothing, if the hash is full. */
-  async edit(key: string, field: string, value: string | null): Promise<Revised | null> {
-    const { maxFields, ttlMs } = this.limits;
-    const revision = randomUUID();
-    const flat = await edit(this.redis, [key], [field, value ?? '', revision, maxFields, ttlMs]);
-    return flat && asRevised(flat);
+  /** Reads the document, and then claims it if it has this revision. A claim is never taken back. */
+  async claim(key: string, revision: string): Promise<Found> {
+    return asFound(await claim(this.redis, [key], [revision]));
   }
 
-  async removeIfAt(key: string, revision: string): Promise<boolean> {
-    return (await remove(this.redis, [key], [revision])) === 1;
+  /** A `null` value removes the field. */
+  async edit(
+    key: string,
+    field: string,
+    value: string | null,
+    options: EditOptions,
+  ): Promise<EditResult> {
+    const { maxFields, maxMemoryShare, checkedId = '' } = options;
+    const args = [
+      field,
+      value ?? '',
+      randomUUID(),
+      this.ttlMs,
+      maxFields,
+      maxMemoryShare,
+      checkedId,
+    ];
+    const [outcome, detail] = await edit(this.redis, [key], args);
+    if (outcome === 'edited') return { outcome, document: asRevised(detail) };
+    return outcome === 'short-of-memory' ? { outcome, usedShare: Number(detail) } : { outcome };
   }
+
+  /** Ends the document that had this revision. Fields that were not used stay, under a new id. */
+  async consume(key: string, revision: string, usedFields: string[]): Promise<void> {
+    // Not random: if a failover undoes this, the repeat must give the same id, which may be used by then.
+    const nextId = documentIdOf(hash('sha256', documentIdOf(revision)));
+    const nextRevision = nextId + randomUUID().slice(ID_LENGTH);
+    await consume(this.redis, [key], [revision, JSON.stringify(usedFields), nextRevision]);
+  }
+}
+
+function asFound([mayBeClaimed, flat]: ReadReply): Found {
+  return { ...asRevised(flat), mayBeClaimed: mayBeClaimed === 1 };
 }
 
 /** From name, value, name, value and so on. */
 function asRevised(flat: string[]): Revised {
   const document: Revised = { revision: NO_REVISION, fields: [] };
   for (let i = 0; i < flat.length; i += 2) {
-    if (flat[i] === 'revision') document.revision = flat[i + 1]!;
+    if (flat[i] === 'revision') document.revision = flat[i + 1]!.split('@')[0]!;
     else document.fields.push([flat[i]!, flat[i + 1]!]);
   }
   return document;

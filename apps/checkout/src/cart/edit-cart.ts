@@ -1,0 +1,100 @@
+/**
+ * Prices a line, and decides whether there is memory for it. Carts share `state` with all that an
+ * order needs, so the fuller a node is, the less a cart may grow there. Nothing stored is dropped.
+ */
+import {
+  catalogRpc,
+  isRefusal,
+  MAX_LINES,
+  noSuchProduct,
+  refuse,
+  STATE_MEMORY_SHARES,
+  type Cart,
+  type LineEdit,
+  type Product,
+  type Refusal,
+} from '@doorbuster/contracts';
+import { FixedWindowLimiter, isOutOfMemory, type Quota } from '@doorbuster/redis-patterns';
+import { Log, RpcClient, StateRedis, type Deadline } from '@doorbuster/service-kit';
+import { Injectable } from '@nestjs/common';
+import { Carts } from './carts.js';
+
+const ORDINARY_LINES = 100;
+/** Accounts are free, so without this one client could use up the memory with ordinary carts. */
+const RATION: Quota = { limit: 2000, windowMs: 24 * 60 * 60_000 };
+
+const LATER = { retryAfterMs: 60_000 };
+const TOO_MANY_LINES = refuse('invalid-request', `A cart holds at most ${MAX_LINES} lines`);
+const NO_MEMORY_FOR_LARGE_CARTS = refuse(
+  'unavailable',
+  `The shop is short of memory for carts, so a cart cannot grow past ${ORDINARY_LINES} lines now. You can still order it, or remove lines`,
+  LATER,
+);
+const NO_MEMORY = refuse(
+  'unavailable',
+  'The shop has no memory left for carts. You can still remove lines',
+  LATER,
+);
+
+const { largeCarts, ordinaryCarts, rationedCarts } = STATE_MEMORY_SHARES;
+const ORDINARY = { maxFields: ORDINARY_LINES, whenFull: NO_MEMORY_FOR_LARGE_CARTS };
+/** Tried in turn. While a node has room, the first is the only one. */
+const TIERS = [
+  { maxFields: MAX_LINES, whenFull: TOO_MANY_LINES, maxMemoryShare: largeCarts, rationed: false },
+  { ...ORDINARY, maxMemoryShare: ordinaryCarts, rationed: false },
+  { ...ORDINARY, maxMemoryShare: rationedCarts, rationed: true },
+];
+
+@Injectable()
+export class EditCart {
+  private readonly rations: FixedWindowLimiter;
+
+  constructor(
+    private readonly carts: Carts,
+    private readonly rpc: RpcClient,
+    private readonly log: Log,
+    redis: StateRedis,
+  ) {
+    this.rations = new FixedWindowLimiter(redis);
+  }
+
+  async edit(edit: LineEdit, deadline: Deadline): Promise<Cart | Refusal> {
+    const { accountId, productId, quantity, network } = edit;
+    const priceCents = quantity > 0 ? await this.priceOf(edit, deadline) : 0;
+    if (isRefusal(priceCents)) return priceCents;
+
+    let usedShare = 0;
+    for (const tier of TIERS) {
+      if (usedShare > tier.maxMemoryShare) continue;
+      const refusal = tier.rationed && (await this.takeRation(network));
+      if (refusal) return refusal;
+      const result = await this.carts.setLine(accountId, { productId, quantity, priceCents }, tier);
+      if ('items' in result) return result;
+      if (result.outcome === 'full') return tier.whenFull;
+      usedShare = result.usedShare;
+      this.log.trouble(
+        'Carts are being limited',
+        'a state node is short of memory: raise maxmemory',
+      );
+    }
+    return NO_MEMORY;
+  }
+
+  private async priceOf(edit: LineEdit, deadline: Deadline): Promise<number | Refusal> {
+    const { value: product } = await this.rpc.call(catalogRpc.get, edit.productId, deadline);
+    if (product === null) return noSuchProduct(edit.productId);
+    return edit.priceCents ?? (JSON.parse(product) as Product).priceCents;
+  }
+
+  private async takeRation(network: string): Promise<Refusal | undefined> {
+    try {
+      const { allowed, resetMs } = await this.rations.take(`limit:cart-lines:${network}`, RATION);
+      if (allowed) return undefined;
+      const detail = `The shop is short of memory for carts, so one address may add ${RATION.limit} lines per day`;
+      return refuse('rate-limited', detail, { retryAfterMs: resetMs });
+    } catch (error) {
+      if (isOutOfMemory(error)) return NO_MEMORY;
+      throw error;
+    }
+  }
+}
