@@ -105,6 +105,20 @@ test.each([
   expect(found.slice(0, rows.length)).toEqual(rows.map(({ id }) => id));
 });
 
+test('search ignores accents, and finds a name that is only stop words', async () => {
+  const word = newWord();
+  const cafe = await create({ name: 'Café lamps', category: `Décor ${word}` });
+  const band = await create({ name: 'The Who', category: `DECOR ${word}` });
+  const find = async (q) => (await search({ q, category: `decor ${word}` })).items;
+  for (const q of ['cafe', 'CAFÉ', 'cafe\u0301', 'the lamp']) expect(await find(q)).toEqual([cafe]);
+  expect(await find('the who')).toEqual([band]);
+  const { items } = (await visitor.get('/api/categories')).body;
+  expect(items.filter((category) => category.endsWith(word))).toEqual([cafe.category]);
+
+  const { body } = await admin.patch(`/api/admin/products/${band.id}`, { name: 'It' });
+  expect([await find('the who'), await find('it')]).toEqual([[], [body]]);
+});
+
 test('a change keeps the other fields, raises the version and reaches search', async () => {
   const [before, after] = [newWord(), newWord()];
   const product = await create({ name: before, description: 'Kept' });

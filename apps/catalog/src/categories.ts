@@ -8,11 +8,11 @@ const MAX_CATEGORIES = 1000;
 const listCategories = defineStatement<{ category: string }>(
   'list-categories',
   `WITH RECURSIVE found AS (
-     (SELECT category FROM products ORDER BY lower(category), id LIMIT 1)
+     (SELECT category FROM products ORDER BY fold(category), id LIMIT 1)
      UNION ALL
      SELECT next.category FROM found, LATERAL (
-       SELECT category FROM products WHERE lower(category) > lower(found.category)
-       ORDER BY lower(category), id LIMIT 1) AS next)
+       SELECT category FROM products WHERE fold(category) > fold(found.category)
+       ORDER BY fold(category), id LIMIT 1) AS next)
    SELECT category FROM found LIMIT ${MAX_CATEGORIES}`,
 );
 

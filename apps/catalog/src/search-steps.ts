@@ -2,16 +2,17 @@
  * The conditions by which a page is found, in order of id. `$1` is the words and `$2` the category,
  * and either may be null. Postgres uses an index only for an expression as the index spells it, so
  * each step chooses its own: `id + 0` avoids the primary key, and `IS TRUE` the indexes of words.
+ * The migrations define `query_of` and `fold`, which ignore letter case and accents.
  */
-const WORDS = `plainto_tsquery('english', $1)`;
+const WORDS = 'query_of($1)';
 const GROUPS = {
   n: `name_words @@ ${WORDS}`,
   d: `words @@ ${WORDS} AND NOT name_words @@ ${WORDS}`,
 };
 export type Group = keyof typeof GROUPS;
 
-const IN_CATEGORY = '($2::text IS NULL OR lower(category) = lower($2))';
-const IN_INDEXED_CATEGORY = '($2::text IS NULL OR ARRAY[lower(category)] @> ARRAY[lower($2)])';
+const IN_CATEGORY = '($2::text IS NULL OR fold(category) = fold($2))';
+const IN_INDEXED_CATEGORY = '($2::text IS NULL OR ARRAY[fold(category)] @> ARRAY[fold($2)])';
 
 /** As in the indexes of words. */
 const BLOCK_IDS = 25_000;

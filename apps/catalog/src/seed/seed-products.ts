@@ -21,13 +21,14 @@ const sorts = departments.flatMap(({ category, goods, styles, pitches }) =>
 // of the id picks the phrases, so product 42 is the same on every machine.
 const INSERT = `
   WITH sort AS MATERIALIZED (
-    SELECT *, words_of(title) AS title_words, words_of(category || ' ' || pitch) AS other_words
+    SELECT *, name_words_of(title) AS title_words, words_of(category || ' ' || pitch) AS other_words
     FROM ROWS FROM (json_to_recordset($2) AS (category text, dollars int, title text, pitch text))
       WITH ORDINALITY AS sort (category, dollars, title, pitch, n)
   ), ${['brand', 'series', 'colour', 'assurance']
     .map(
       (part, index) => `${part} AS MATERIALIZED (
-    SELECT *, words_of(text) AS words FROM unnest($${index + 3}::text[]) WITH ORDINALITY AS part (text, n))`,
+    SELECT *, ${part === 'assurance' ? 'words_of' : 'name_words_of'}(text) AS words
+    FROM unnest($${index + 3}::text[]) WITH ORDINALITY AS part (text, n))`,
     )
     .join(', ')}, pick AS MATERIALIZED (
     SELECT id, abs(hashint4extended(id, 0) / 2) AS hash FROM generate_series(1, $1) AS id
@@ -69,7 +70,10 @@ export async function seedProducts(client: Client, count: number): Promise<void>
     await client.query(
       `SET LOCAL enable_nestloop = off; SET LOCAL work_mem = '128MB'; SET LOCAL jit = off`,
     );
+    // These products come with their words, so the trigger need not stem each one.
+    await client.query('ALTER TABLE products DISABLE TRIGGER set_words');
     await client.query(INSERT, [count, JSON.stringify(sorts), brands, series, colours, assurances]);
+    await client.query('ALTER TABLE products ENABLE TRIGGER set_words');
     await client.query(indexes.map((index) => index.indexdef).join(';'));
     await client.query(`SELECT setval(pg_get_serial_sequence('products', 'id'), $1)`, [count]);
     await client.query('ANALYZE products');
