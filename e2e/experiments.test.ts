@@ -27,12 +27,15 @@ test('a traffic file is sent under --set, leaves the shop as it was, and can be 
   const before = { settings: await stack.run('settings'), product: await product(12) };
 
   const options = '--variants noRemedy --set product-cache=off --save-as Sale --json'.split(' ');
-  const result = JSON.parse(await stack.run('lab', 'celebrity', '--traffic', file, ...options));
+  const { stdout } = await stack.cli('lab', 'celebrity', '--traffic', file, ...options);
+  const result = JSON.parse(stdout);
 
   expect(result.scene.Load).toContain('40 visits in 2 s');
   expect(result.scene.Set).toBe("productCache=off, in place of the lab's own value");
   const { metrics } = result.variants[0];
   expect(metrics).toMatchObject({ failedRequests: 0, breaches: 0 });
+  // On a starved machine k6 drops visits.
+  expect(result.verdict).toBe(metrics.droppedVisits === 0 ? 'passed' : 'inconclusive');
   expect(metrics.productQueries).toBeGreaterThan(0);
   expect(metrics.ordersAccepted).toBeGreaterThan(0);
   expect(metrics.priceChanges).toBeGreaterThan(0);
@@ -68,6 +71,29 @@ test("a user's script gets shoppers but no other secret, and fails if a request 
   expect(environment).toContain(stack.access.loadKey);
   expect(environment).not.toContain(stack.access.adminToken);
   expect(environment).not.toMatch(/SERVICE_TOKEN|postgres(ql)?:\/\/|redis:\/\//);
+});
+
+test('a script that sends less than its rate is inconclusive, though no request failed', async () => {
+  // Each visit but the first outlasts the run. k6 has a user for each, so it counts none as dropped.
+  const script = save(
+    'short.js',
+    `import { sleep } from 'k6';
+     import { scenario } from 'k6/execution';
+     import http from 'k6/http';
+     const pace = { executor: 'constant-arrival-rate', rate: 10, duration: '1s', gracefulStop: '1s' };
+     export const options = { scenarios: { crowd: { ...pace, preAllocatedVUs: 12 } } };
+     http.setResponseCallback(http.expectedStatuses(200, 503));
+     export default () => {
+       if (scenario.iterationInTest > 0) sleep(60);
+       http.get(__ENV.SHOP_URL.split(',')[0] + '/api/products/1');
+     };`,
+  );
+  const options = ['--traffic', script, '--variants', 'groupCommit', '--json'];
+  const { exitCode, stdout } = await stack.cli('lab', 'flash-sale', ...options);
+
+  const { verdict, checks } = JSON.parse(stdout);
+  expect([exitCode, verdict]).toEqual([1, 'inconclusive']);
+  expect(checks.at(-1).found).toMatch(/^k6 finished [01] of 10 iterations with group commit$/);
 });
 
 test('a mystery is held for hotkeys to find, and told after Enter', async () => {

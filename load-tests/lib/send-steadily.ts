@@ -1,4 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { formatFigure } from '@doorbuster/contracts';
+import type { LabContext } from './runner/context.js';
+
+/** Calls that start this late come as a burst, and are no longer the rate that was asked for. */
+const TOO_LATE_MS = 1000;
 
 export interface Sent {
   sent: number;
@@ -13,7 +18,7 @@ export interface Sent {
  * until the release.
  */
 export async function sendSteadily(
-  { signal, released }: { signal: AbortSignal; released?: AbortSignal },
+  { signal, released, shortfalls }: Pick<LabContext, 'signal' | 'released' | 'shortfalls'>,
   rate: number,
   seconds: number,
   send: (index: number) => Promise<unknown>,
@@ -22,11 +27,14 @@ export async function sendSteadily(
   const underWay = new Set<Promise<unknown>>();
   const startedAt = performance.now();
   let sent = 0;
+  let late = 0;
   const isDue = (): boolean => (released ? !released.aborted : sent < rate * seconds);
   for (; isDue() && !signal.aborted; sent++) {
-    const earlyMs = startedAt + (sent * 1000) / rate - performance.now();
+    const dueAt = startedAt + (sent * 1000) / rate;
+    const earlyMs = dueAt - performance.now();
     if (earlyMs > 0) await sleep(earlyMs);
     const sentAt = performance.now();
+    if (sentAt - dueAt > TOO_LATE_MS) late++;
     const call: Promise<unknown> = send(sent)
       .then(
         () => times.push(performance.now() - sentAt),
@@ -35,6 +43,7 @@ export async function sendSteadily(
       .finally(() => underWay.delete(call));
     underWay.add(call);
   }
+  if (late > 0) shortfalls.push(`${formatFigure(late)} calls started over a second late`);
   await Promise.all(underWay);
   times.sort((a, b) => a - b);
   const percentile = (share: number): number | null =>

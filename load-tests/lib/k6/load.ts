@@ -28,6 +28,8 @@ export function arrivals(pace: Pace, peakRate: number): Options {
 }
 
 export function steadyArrivals(rate: number, seconds: number): Options {
+  // The lab's runner compares this with what was sent. Every k6 user runs this line.
+  if (__VU === 0) console.log(`planned ${Math.floor(rate * seconds)} iterations`);
   return arrivals({ executor: 'constant-arrival-rate', rate, duration: `${seconds}s` }, rate);
 }
 

@@ -107,14 +107,14 @@ export function judge(runs: Runs<Metrics>): Check[] {
     },
     never('No request failed', runs, (run) => Math.max(run.failedRequests, run.failedChecks)),
     never('The audit is clean', runs, (run) => run.breaches),
+    never('k6 dropped no visit', runs, (run) => run.droppedVisits, 'validity'),
   ];
 }
 
 export function tell(runs: Runs<Metrics>): string {
-  const story = tellEach(runs, ({ hottestOverMedian, p99Ms, droppedVisits }) => {
+  const story = tellEach(runs, ({ hottestOverMedian, p99Ms }) => {
     const skew = `the hottest shard had ${formatFigure(hottestOverMedian, 'x')} the median load`;
-    const dropped = `, but k6 dropped ${formatFigure(droppedVisits)} of the visits, so the load was lighter than asked`;
-    const latency = `the p99 was ${formatFigure(p99Ms, 'ms')}${droppedVisits > 0 ? dropped : ''}`;
+    const latency = `the p99 was ${formatFigure(p99Ms, 'ms')}`;
     return hottestOverMedian === null ? latency : `${skew} and ${latency}`;
   });
   return `Only correctness is judged. ${story}`;

@@ -45,7 +45,12 @@ function stages(): Stage[] {
 export default function visit(): void {
   const index = exec.scenario.iterationInTest;
   if (index >= timeline.visits) return;
+  makeVisit(index);
+  // Counted last, so that a visit which k6 interrupts at the end of the run counts as dropped.
   visits.add(1);
+}
+
+function makeVisit(index: number): void {
   const elapsedSeconds = (Date.now() - exec.scenario.startTime) / 1000;
   const { phase, wish, productId } = timeline.visitAt(timeline.catchUp(index, elapsedSeconds));
   if (wish === 'reprice') return reprice(productId, index);

@@ -138,5 +138,6 @@ async function send(context: LabContext, load: Load, shoppersFile: string): Prom
       : error;
   });
   if (k6.exception) throw new Error(`The script threw ${k6.exception}`);
+  if (!load.visits) await k6.inspect();
   return summary;
 }

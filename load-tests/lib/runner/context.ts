@@ -40,6 +40,8 @@ export class LabContext {
   private readonly overruled = new Set<string>();
   /** There only while a variant is held. Steady load then lasts until this is aborted. */
   released?: AbortSignal;
+  /** Ways in which a load was not the one asked for. Any of them makes the run inconclusive. */
+  readonly shortfalls: string[] = [];
 
   private constructor(
     readonly rig: Rig,
@@ -94,6 +96,7 @@ export class LabContext {
       while (!released.aborted) await this.scope(() => play().catch(unlessReleased));
     } finally {
       this.released = undefined;
+      this.shortfalls.length = 0;
     }
   }
 
@@ -167,7 +170,10 @@ export class LabContext {
     if (held) env.DURATION = `${HOLD_SECONDS}`;
     const run = new K6Run(k6, resolve(this.folder, script), env);
     run.stopOn(this.signal, held);
-    this.defer(() => run.stop());
+    this.defer(async () => {
+      await run.stop();
+      if (run.shortfall) this.shortfalls.push(run.shortfall);
+    });
     return run;
   }
 

@@ -1,10 +1,11 @@
 /** Runs a k6 script, and reads its summary. */
-import { randomUUID } from 'node:crypto';
-import { readFile, rm } from 'node:fs/promises';
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { formatFigure } from '@doorbuster/contracts';
 import { execa } from 'execa';
+import { plannedIterations, type Scenario } from './k6-plan.js';
 
 /** The run went to its end, and a threshold was crossed. That is for the lab to judge. */
 const THRESHOLDS_CROSSED = 99;
@@ -12,9 +13,13 @@ const ERROR_LINES = 5;
 /** Otherwise, for a script that imports an extension, k6 fetches another k6 and runs that. */
 const NO_DOWNLOADS = { K6_AUTO_EXTENSION_RESOLUTION: 'false' };
 
+/** k6 and its timers disagree by an iteration or so at the very end of a run. */
+const END_SLACK = { iterations: 2, share: 0.01 };
+
 const STATISTICS = ['count', 'min', 'med', 'p(99)', 'max'] as const;
 type Statistic = (typeof STATISTICS)[number];
 type Outcome = 'passes' | 'fails';
+type LogEntry = { msg: string; source?: string };
 
 export class K6Summary {
   constructor(
@@ -41,12 +46,19 @@ export class K6Run {
   readonly finished: Promise<K6Summary>;
   /** The first that the script threw. k6 logs it, and goes on to the next iteration. */
   exception?: string;
+  private summary?: K6Summary;
+  private planned = 0;
+  private endedEarly = false;
   private readonly stopping = new AbortController();
   private readonly marks = new Set<string>();
   private readonly waiting = new Map<string, () => void>();
 
-  constructor(command: readonly string[], script: string, env: Record<string, string>) {
-    this.finished = this.run(command, script, env);
+  constructor(
+    private readonly command: readonly string[],
+    private readonly script: string,
+    private readonly env: Record<string, string>,
+  ) {
+    this.finished = this.run();
     // A lab may be busy with something else when k6 fails. It hears of it when it asks.
     this.finished.catch(() => undefined);
   }
@@ -70,61 +82,95 @@ export class K6Run {
     await this.finished.catch(() => undefined);
   }
 
-  private async run(
-    [program, ...prefix]: readonly string[],
-    script: string,
-    env: Record<string, string>,
-  ): Promise<K6Summary> {
-    const summaryFile = join(tmpdir(), `doorbuster-k6-${randomUUID()}.json`);
-    // No --quiet. k6 then writes its progress to our pipe each second, so if this process is
-    // killed, SIGPIPE ends k6 too. An empty address keeps k6 from opening its own port.
-    const flags = ['--no-usage-report', '--no-color', '--address=', '--log-format=json'];
-    const summary = [
-      `--summary-export=${summaryFile}`,
-      `--summary-trend-stats=${STATISTICS.join()}`,
-    ];
+  /**
+   * How the load of a finished run fell short, if it did. k6 counts an iteration as dropped only
+   * when it has no free user for it, and not when it is too late to start or to finish one.
+   */
+  get shortfall(): string | undefined {
+    const { summary, planned } = this;
+    if (!summary) return undefined;
+    const [dropped, done] = [summary.count('dropped_iterations'), summary.count('iterations')];
+    if (dropped > 0) return `k6 dropped ${formatFigure(dropped)} iterations`;
+    if (planned - done > Math.max(END_SLACK.iterations, planned * END_SLACK.share)) {
+      return `k6 finished ${formatFigure(done)} of ${formatFigure(planned)} iterations`;
+    }
+    return this.endedEarly ? 'a threshold of the script ended it early' : undefined;
+  }
+
+  /** Asks k6 what the script plans. It starts a second k6, so our scripts log their plan instead. */
+  async inspect(): Promise<void> {
+    const [program, ...prefix] = this.command;
+    const words = [...prefix, 'inspect', '--include-system-env-vars', this.script];
+    const { stdout } = await execa(program!, words, this.processOptions());
+    const { scenarios } = JSON.parse(stdout) as { scenarios: Record<string, Scenario> | null };
+    this.planned = plannedIterations(Object.values(scenarios ?? {}));
+  }
+
+  private processOptions() {
     const { PATH, HOME } = process.env;
-    const k6 = execa(program!, [...prefix, 'run', ...flags, ...summary, script], {
+    return {
       // Each collection of k6's garbage delays requests, and would show as the shop's latency.
       // So it collects only when it nears a size that a short run does not reach.
-      env: { GOGC: 'off', GOMEMLIMIT: '768MiB', ...NO_DOWNLOADS, PATH, HOME, ...env },
-      // Control's environment holds every secret of the shop.
+      env: { GOGC: 'off', GOMEMLIMIT: '768MiB', ...NO_DOWNLOADS, PATH, HOME, ...this.env },
+      // Control's environment holds every secret of the shop, and the user's K6_* options.
       extendEnv: false,
       stdin: 'ignore',
-      buffer: false,
-      reject: false,
       cancelSignal: this.stopping.signal,
       killSignal: 'SIGKILL',
-    });
-    k6.stdout.resume();
-    const lastLines: string[] = [];
-    createInterface(k6.stderr).on('line', (line) => {
-      const { msg, source } = logEntryOf(line);
-      if (lastLines.push(msg) > ERROR_LINES) lastLines.shift();
-      if (source === 'stacktrace') this.exception ??= msg;
-      const mark = /^reached (.+)$/.exec(msg)?.[1];
-      if (mark === undefined) return;
-      this.marks.add(mark);
-      this.waiting.get(mark)?.();
-    });
+    } as const;
+  }
+
+  private async run(): Promise<K6Summary> {
+    const folder = await mkdtemp(join(tmpdir(), 'doorbuster-k6-'));
+    const [configFile, summaryFile] = [join(folder, 'config.json'), join(folder, 'summary.json')];
     try {
-      const { exitCode, signal, originalMessage } = await k6;
-      if (exitCode !== 0 && exitCode !== THRESHOLDS_CROSSED) {
-        const end = exitCode === undefined ? (signal ?? originalMessage) : `exit code ${exitCode}`;
-        throw new Error([`k6 did not finish: ${end}`, ...lastLines].join('\n'));
-      }
+      // In place of the user's own config, which could throttle the load or send it elsewhere.
+      await writeFile(configFile, '{}');
+      await this.execute(`--config=${configFile}`, `--summary-export=${summaryFile}`);
       const { metrics } = JSON.parse(await readFile(summaryFile, 'utf8')) as {
         metrics: K6Summary['metrics'];
       };
-      return new K6Summary(metrics);
+      return (this.summary = new K6Summary(metrics));
     } finally {
-      await rm(summaryFile, { force: true });
+      await rm(folder, { recursive: true, force: true });
     }
+  }
+
+  private async execute(...files: string[]): Promise<void> {
+    const [program, ...prefix] = this.command;
+    // No --quiet. k6 then writes its progress to our pipe each second, so if this process is
+    // killed, SIGPIPE ends k6 too. An empty address keeps k6 from opening its own port.
+    const flags = ['--no-usage-report', '--no-color', '--address=', '--log-format=json'];
+    const statistics = `--summary-trend-stats=${STATISTICS.join()}`;
+    const words = [...prefix, 'run', ...flags, ...files, statistics, this.script];
+    const k6 = execa(program!, words, { ...this.processOptions(), buffer: false, reject: false });
+    k6.stdout.resume();
+    const lastLines: string[] = [];
+    createInterface(k6.stderr).on('line', (line) => {
+      const entry = logEntryOf(line);
+      if (lastLines.push(entry.msg) > ERROR_LINES) lastLines.shift();
+      this.hear(entry);
+    });
+    const { exitCode, signal, originalMessage } = await k6;
+    if (exitCode !== 0 && exitCode !== THRESHOLDS_CROSSED) {
+      const end = exitCode === undefined ? (signal ?? originalMessage) : `exit code ${exitCode}`;
+      throw new Error([`k6 did not finish: ${end}`, ...lastLines].join('\n'));
+    }
+  }
+
+  private hear({ msg, source }: LogEntry): void {
+    if (source === 'stacktrace') this.exception ??= msg;
+    if (msg.endsWith('stopping test prematurely')) this.endedEarly = true;
+    this.planned = Number(/^planned (\d+) iterations$/.exec(msg)?.[1] ?? this.planned);
+    const mark = /^reached (.+)$/.exec(msg)?.[1];
+    if (mark === undefined) return;
+    this.marks.add(mark);
+    this.waiting.get(mark)?.();
   }
 }
 
 /** A crash of k6 itself comes as plain text. */
-function logEntryOf(line: string): { msg: string; source?: string } {
+function logEntryOf(line: string): LogEntry {
   try {
     return { msg: line, ...(JSON.parse(line) as object) };
   } catch {

@@ -1,5 +1,5 @@
 import { refuseForeignClusters } from '@doorbuster/cluster-ops';
-import { spokenName, type LabResult, type VariantResult } from '@doorbuster/contracts';
+import { spokenName, type Check, type LabResult, type VariantResult } from '@doorbuster/contracts';
 import { execa } from 'execa';
 import { verdictOf } from '../checks.js';
 import type { Runs } from '../lab.js';
@@ -72,6 +72,7 @@ async function playRound(
   });
 
   const variants: VariantResult[] = [];
+  const shortfalls: string[] = [];
   const scene = await context.scope(async () => {
     await context.pin(options.set);
     const stage = await lab.prepare(context, options);
@@ -80,6 +81,9 @@ async function playRound(
       const play = (): Promise<VariantResult['metrics']> => stage.measure(name);
       const variant = { name, metrics: await context.scope(play) };
       variants.push(variant);
+      for (const shortfall of context.shortfalls.splice(0)) {
+        shortfalls.push(`${shortfall} with ${spokenName(name)}`);
+      }
       const released = watcher.hold?.({ variants: [variant], styles: lab.metrics });
       if (released) await context.hold(released, play);
     }
@@ -90,7 +94,16 @@ async function playRound(
   const checks = lab
     .judge(byName(variants), options)
     .filter(({ kind }) => kind !== 'time' || options.checks === 'all');
-  return { variants, checks, scene };
+  // What is left is of a load that lasted over all the variants.
+  shortfalls.push(...context.shortfalls);
+  return { variants, checks: withShortfalls(checks, shortfalls), scene };
+}
+
+/** Whatever a lab judges, a load that fell short proves nothing. The lab may have said so itself. */
+function withShortfalls(checks: Check[], shortfalls: string[]): Check[] {
+  if (shortfalls.length === 0 || verdictOf(checks) === 'inconclusive') return checks;
+  const claim = 'The load was the one asked for';
+  return [...checks, { claim, found: shortfalls.join(', '), passed: false, kind: 'validity' }];
 }
 
 function byName(variants: VariantResult[]): Runs<VariantResult['metrics']> {
