@@ -1,9 +1,12 @@
 // One machine that a whole room uses.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { processSpecs } from '@doorbuster/native-stack';
 import { EventListener, sharedStack } from '@doorbuster/testing';
 import { persist, tally } from './shopping.js';
 
 const stack = sharedStack();
+/** Of 3,000 requests. */
+const MAX_SHED = 300;
 
 test('LISTEN_ADDRESS opens the shop and control, and nothing else', async () => {
   const { plan, secrets } = stack.home.running();
@@ -18,14 +21,23 @@ test('LISTEN_ADDRESS opens the shop and control, and nothing else', async () => 
 test('30 anonymous browsers behind one address are not limited', async () => {
   const room = stack.client();
   await persist(() => room.get('/api/products/1'));
+  // A busy machine may shed a request, which the browser repeats when it is told to.
+  let shed = 0;
+  const read = async () => {
+    for (;;) {
+      const reply = await room.get('/api/products/1');
+      if (reply.status !== 503 || ++shed > MAX_SHED) return reply;
+      await sleep(Number(reply.headers.get('retry-after')) * 1000);
+    }
+  };
   // More than a minute's worth: a page that polls asks about 50 times.
   const browse = async () => {
     const stream = await EventListener.open(room, '?product=1');
     const replies = [];
-    while (replies.length < 100) replies.push(await room.get('/api/products/1'));
+    while (replies.length < 100) replies.push(await read());
     stream.close();
     return replies;
   };
   const counts = tally((await Promise.all(Array.from({ length: 30 }, browse))).flat());
-  expect(Object.keys(counts).filter((outcome) => outcome !== 'unavailable')).toEqual(['200']);
+  expect(counts).toEqual({ 200: 3000 });
 });
