@@ -47,6 +47,9 @@ x-environment: &environment
   HOST: 0.0.0.0
   PORT: 8080
   RPC_PORT: 8081
+  # The gateway and control serve metrics and operator routes here. It is never published.
+  PRIVATE_HOST: 0.0.0.0
+  PRIVATE_PORT: 8082
   # Under a cap of 512 MB, Node would leave itself 1 MB for new objects and collect all the time.
   NODE_OPTIONS: --max-semi-space-size=16
   LOG_LEVEL: ${LOG_LEVEL:-}
@@ -174,6 +177,7 @@ services:
     mem_limit: 256m
     volumes:
       - all-secrets:/secrets/all
+      - setup-secrets:/secrets/setup
       - redis-secrets:/secrets/redis
       - postgres-secrets:/secrets/postgres
       - gateway-secrets:/secrets/gateway
@@ -190,7 +194,7 @@ services:
     command: node apps/containers/dist/setup.js
     restart: 'no'
     mem_limit: 256m
-    volumes: [all-secrets:/secrets/all:ro]
+    volumes: [setup-secrets:/secrets/setup:ro, redis-secrets:/secrets/redis:ro]
     depends_on:
       postgres: &healthy { condition: service_healthy }
       cache-1: *healthy
@@ -334,6 +338,7 @@ volumes:
   runs:
   prometheus:
   all-secrets:
+  setup-secrets:
   redis-secrets:
   postgres-secrets:
   gateway-secrets:

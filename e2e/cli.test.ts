@@ -11,6 +11,7 @@ test('status --json names every process, and its secrets open the doors', async 
     name: 'gateway',
     pid: expect.any(Number),
     url: status.shopUrl,
+    privateUrl: stack.privateUrlsOf('gateway')[0],
   });
   expect(status.redis[0]).toEqual({
     cluster: 'cache',

@@ -8,7 +8,7 @@ const watcher = new HttpClient(stack.access.controlUrl);
 const admin = watcher.as(stack.access.adminToken);
 
 const act = (action) => admin.post('/api/room/actions', action);
-const snapshot = async () => (await watcher.get('/api/room/next')).body;
+const snapshot = async () => (await admin.get('/api/room/next')).body;
 const nodesOf = (cluster) =>
   eventually(async () => {
     const nodes = (await snapshot()).clusters[cluster];
@@ -229,7 +229,11 @@ test('an action takes the token, and a wrong one is refused with its cause', asy
     [{ ...crowd, product: 2_000_000_000 }, 404, 'no product 2000000000'],
     [{ type: 'switch', name: 'browseLimit', on: true }, 400, 'browseLimit must be'],
     [{ type: 'node', cluster: 'cache', address, fault: 'crash' }, 404, 'cache has no node'],
-    [{ type: 'service', url: stack.access.controlUrl, fault: 'crash' }, 404, 'No service'],
+    [
+      { type: 'service', url: stack.privateUrlsOf('control')[0], fault: 'crash' },
+      404,
+      'No service',
+    ],
   ]) {
     const { body } = await act(action);
     expect(body).toMatchObject({ status, detail: expect.stringContaining(cause) });

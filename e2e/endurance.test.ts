@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { orderQueue } from '@doorbuster/contracts';
-import { ensureProgram, REPO_ROOT } from '@doorbuster/native-stack';
+import { ensureProgram, privateUrlOf, REPO_ROOT } from '@doorbuster/native-stack';
 import { StreamQueue } from '@doorbuster/redis-patterns';
 import { EventListener, eventually, sharedStack } from '@doorbuster/testing';
 import { lasting } from './lasting.js';
@@ -16,7 +16,7 @@ const shop = new Shop(stack);
 const { replicas } = stack.home.running().plan;
 const metricsOfAll = () =>
   Promise.all(
-    replicas.map(async ({ port }) => (await fetch(`http://127.0.0.1:${port}/metrics`)).text()),
+    replicas.map(async (replica) => (await fetch(`${privateUrlOf(replica)}/metrics`)).text()),
   );
 const growth = (before, after) => Math.max(...after.map((figure, index) => figure - before[index]));
 

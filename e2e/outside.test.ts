@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { waitFor } from '@doorbuster/cluster-ops';
 import { ensureProgram, httpUrl, postgresUser, REPO_ROOT } from '@doorbuster/native-stack';
 import { Sandbox, SERVICES } from '@doorbuster/native-stack';
+import { labTokenOf } from '@doorbuster/service-kit/platform';
 import { eventually, HttpClient, startCluster, startPostgres } from '@doorbuster/testing';
 import { execa } from 'execa';
 import { basket, order, persist, PRICE } from './shopping.js';
@@ -78,8 +79,6 @@ beforeAll(async () => {
     NODE_EXTRA_CA_CERTS: certificate,
     CACHE_URLS: seeds,
     STATE_URLS: seeds,
-    ADMIN_TOKEN: adminToken,
-    LOAD_KEY: loadKey,
     SERVICE_TOKEN: randomUUID(),
     PRODUCT_COUNT: '10',
   };
@@ -92,9 +91,10 @@ beforeAll(async () => {
     REDIS_CLI_COMMAND: '["redis-cli"]',
     LAB_RUNS_FOLDER: box.directory,
   });
-  for (const { name, app, entry = 'main.js', operator } of SERVICES) {
+  for (const { name, app, entry = 'main.js', operator, publicPort } of SERVICES) {
     const ports = { PORT: `${await box.ports.take()}`, RPC_PORT: `${await box.ports.take()}` };
     const env = { ...shared, ...ports, POSTGRES_URL: roles[app], ...(operator && forControl()) };
+    if (publicPort) Object.assign(env, { ADMIN_TOKEN: adminToken, LOAD_KEY: loadKey });
     box.start({ command: [process.execPath, join(REPO_ROOT, 'apps', app, 'dist', entry)], env });
     environments[name] = env;
   }
@@ -143,6 +143,21 @@ test('the command line finds the shop by the environment of control', async () =
   });
   expect((await cli(['redis-cli', 'state', '--cacert', certificate, 'PING'])).stdout).toBe('PONG');
   expect((await cli(['reset'])).stderr).toContain('docker compose down --volumes');
+});
+
+test('unless asked, operator routes are on loopback and there are no crash hooks', async () => {
+  const { services } = JSON.parse((await cli(['status', '--json'])).stdout);
+  for (const { name, privateUrl } of services) {
+    expect(new URL(privateUrl).hostname).toBe('127.0.0.1');
+    expect((await fetch(`${privateUrl}/metrics`)).status).toBe(200);
+    for (const token of [adminToken, labTokenOf(name, adminToken)]) {
+      const operator = new HttpClient(privateUrl).as(token);
+      expect((await operator.post('/internal/exit')).status).toBe(404);
+      expect((await operator.post('/internal/freeze')).status).toBe(404);
+    }
+  }
+  expect((await visitor().get('/metrics')).status).toBe(404);
+  expect(await cli(['set', 'nearCache', 'on'])).toMatchObject({ exitCode: 0, stderr: '' });
 });
 
 test('labs refuse servers that are not the stack’s own', async () => {

@@ -120,7 +120,7 @@ export class Shop {
         .filter((line) => line.startsWith(start))
         .reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
     };
-    return Promise.all(this.stack.urlsOf(service).map(read));
+    return Promise.all(this.stack.privateUrlsOf(service).map(read));
   }
 
   async close() {

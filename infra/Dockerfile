@@ -29,7 +29,7 @@ RUN printf '#!/bin/sh\nexec node --env-file=/secrets/control/env /app/apps/cli/d
   > bin/doorbuster && chmod 755 bin/doorbuster
 # A new volume takes its owner from the folder that it is mounted on.
 RUN mkdir /secrets && cd /secrets && install -d -o 1000 -g 1000 /data /runs \
-  all redis postgres gateway auth catalog checkout payment ranking notification control
+  all setup redis postgres gateway auth catalog checkout payment ranking notification control
 COPY --from=packages /app .
 COPY --from=build /app .
 ENV NODE_ENV=production PATH=/app/bin:$PATH

@@ -10,5 +10,5 @@ scrape_configs:
   # keeps the last list.
   - job_name: doorbuster
     http_sd_configs:
-      - url: http://control:8080/api/scrape-targets
+      - url: http://control:8082/internal/scrape-targets
         refresh_interval: 5s

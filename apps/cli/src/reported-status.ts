@@ -21,7 +21,12 @@ export async function printReportedStatus(json = false): Promise<void> {
     loadKey,
     redisPassword: decodeURIComponent(new URL(redisUrls.state[0]!).password),
     postgresUrl,
-    services: replicas.map(({ service, url }) => ({ name: service, pid: null, url })),
+    services: replicas.map(({ service, url }) => ({
+      name: service,
+      pid: null,
+      url,
+      privateUrl: url,
+    })),
     redis: nodes.map(({ cluster, host, port, role }) => ({ cluster, host, port, role, pid: null })),
   };
   if (json) return printJson(status);

@@ -80,6 +80,16 @@ test('only the shop and control are published, where the options say', async () 
   expect(open).toEqual(['control 0.0.0.0:8090', 'gateway 0.0.0.0:80']);
 });
 
+test('Prometheus finds control on the private port, and only the first job has all secrets', () => {
+  const { PRIVATE_HOST, PRIVATE_PORT } = services.control.environment;
+  expect(PRIVATE_HOST).toBe('0.0.0.0');
+  const prometheus = readFileSync(join(REPO_ROOT, 'infra/prometheus/prometheus.yml'), 'utf8');
+  expect(prometheus).toContain(`http://control:${PRIVATE_PORT}/internal/scrape-targets`);
+
+  const holdsAll = (name) => services[name].volumes?.some(({ source }) => source === 'all-secrets');
+  expect(Object.keys(services).filter(holdsAll)).toEqual(['secrets']);
+});
+
 test('.env.example names every option', () => {
   const example = parseEnvFile(readFileSync(join(REPO_ROOT, '.env.example')));
   expect(example.map(({ name }) => name).sort()).toEqual([...OPTION_NAMES].sort());

@@ -7,10 +7,13 @@ export const REDIS_PORT = 6379;
 /** Each folder in /secrets is a volume, which only the containers that need it mount. */
 export const secretsFile = (volume: string, name: string): string => `/secrets/${volume}/${name}`;
 
+type SetupSecrets = Pick<Secrets, 'postgresPassword' | 'roleSecret'>;
+
+export const setupSecrets = new JsonFile<SetupSecrets>(secretsFile('setup', 'secrets.json'));
 export const allSecrets = new JsonFile<Secrets>(secretsFile('all', 'secrets.json'));
 export const redisSecrets = new JsonFile<RedisPasswords>(secretsFile('redis', 'secrets.json'));
 
-export function postgresUrl({ postgresPassword }: Secrets): string {
+export function postgresUrl({ postgresPassword }: SetupSecrets): string {
   return `postgres://postgres:${postgresPassword}@postgres:5432/postgres`;
 }
 

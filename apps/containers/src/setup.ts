@@ -3,9 +3,9 @@
 import { CLUSTER_NAMES, formCluster } from '@doorbuster/cluster-ops';
 import { defaultRedisNodes, shardsOf } from '@doorbuster/native-stack';
 import { preparePostgres } from '@doorbuster/service-kit/platform';
-import { allSecrets, nodeUrl, postgresUrl } from './layout.js';
+import { nodeUrl, postgresUrl, redisSecrets, setupSecrets } from './layout.js';
 
-const secrets = allSecrets.read()!;
+const secrets = { ...setupSecrets.read()!, ...redisSecrets.read()! };
 
 await Promise.all([
   preparePostgres(postgresUrl(secrets), secrets.roleSecret),

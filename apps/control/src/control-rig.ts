@@ -51,13 +51,13 @@ export class ControlRig implements Rig {
   constructor(
     readonly database: Database,
     readonly rpc: RpcClient,
-    config: Config,
+    { env: common }: Config,
   ) {
-    const env = { ...config.env, ...readEnvironment(environment) };
-    this.platform = new Platform(database, env.ADMIN_TOKEN);
+    const env = readEnvironment(environment);
+    this.platform = new Platform(database, common.ADMIN_TOKEN);
     this.auditUrl = env.AUDIT_POSTGRES_URL;
-    this.cache = connectCluster(env.CACHE_URLS);
-    this.state = connectCluster(env.STATE_URLS);
+    this.cache = connectCluster(common.CACHE_URLS);
+    this.state = connectCluster(common.STATE_URLS);
     this.admins = {
       cache: new ClusterAdmin(env.CONTROL_CACHE_URLS),
       state: new ClusterAdmin(env.CONTROL_STATE_URLS),
@@ -67,8 +67,8 @@ export class ControlRig implements Rig {
       redisServer: env.REDIS_SERVER_COMMAND,
       redisCli: env.REDIS_CLI_COMMAND,
     };
-    this.adminToken = env.ADMIN_TOKEN;
-    this.loadKey = env.LOAD_KEY;
+    this.adminToken = common.ADMIN_TOKEN;
+    this.loadKey = common.LOAD_KEY;
     this.runsFolder = env.LAB_RUNS_FOLDER;
   }
 }

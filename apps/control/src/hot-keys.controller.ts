@@ -8,8 +8,9 @@ import {
   type Measurements,
 } from '@doorbuster/load-tests';
 import { bearerToken, secretCheck } from '@doorbuster/service-kit';
-import { Controller, Get, Headers } from '@nestjs/common';
+import { Controller, Get, Headers, UseInterceptors } from '@nestjs/common';
 import { ControlRig } from './control-rig.js';
+import { HideAddresses } from './hide-addresses.interceptor.js';
 
 const SAMPLE_MS = 1000;
 /** A sample slows the nodes, so those who are no admin cannot keep one running. */
@@ -19,6 +20,7 @@ const WATCHERS_SHARE_MS = 5000;
 type Sample = PromiseSettledResult<Measurements>[];
 
 @Controller()
+@UseInterceptors(HideAddresses)
 export class HotKeysController {
   private latest?: { sample: Promise<Sample>; startedAt: number };
 

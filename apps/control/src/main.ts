@@ -45,6 +45,7 @@ class ControlModule {}
 await startService({
   name: 'control',
   module: ControlModule,
+  isPublic: true,
   configure: (app) => {
     guardHostNames(app);
     servePage(app, new URL('../../control-room/dist', import.meta.url));

@@ -16,6 +16,7 @@ const { TRUSTED_PROXIES } = readEnvironment(
 await startService({
   name: 'gateway',
   module: GatewayModule,
+  isPublic: true,
   fastify: { trustProxy: TRUSTED_PROXIES ?? false },
   configure: (app) => {
     guardApiRoutes(app);

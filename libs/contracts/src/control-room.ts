@@ -1,4 +1,7 @@
-/** What the control room shows, and what it can do. Anyone may see a `Snapshot`. */
+/**
+ * What the control room shows, and what it can do. Anyone may see a `Snapshot`, but without the
+ * admin token its addresses are replaced with aliases.
+ */
 import { z } from 'zod';
 import { productId, text, wholeNumber } from './fields.js';
 import type { ShopHotKeys } from './hot-keys.js';

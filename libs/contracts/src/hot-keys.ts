@@ -1,6 +1,6 @@
 import type { KeyRate } from '@doorbuster/redis-patterns';
 
-/** Where a gateway tells an admin what its detector sees. */
+/** Where a gateway tells what its detector sees, on its private port. */
 export const HOT_KEYS_PATH = '/internal/hot-keys';
 
 export interface GatewayHotKeys {
@@ -29,7 +29,7 @@ export interface ShopHotKeys {
 /**
  * The reply at `SHOP_HOT_KEYS_PATH`. It takes a second, because control listens to the nodes, so ask
  * when somebody wants to know. Without the admin token, key names are cut to their family
- * (`session:…`), except those of products.
+ * (`session:…`), except those of products, and addresses are replaced with aliases.
  */
 export interface DiagnosedHotKeys extends ShopHotKeys {
   clusters: ClusterDiagnosis[];

@@ -1,6 +1,6 @@
 import { redisUrl, type ClusterName } from '@doorbuster/cluster-ops';
 import type { Secrets } from './home.js';
-import type { Plan } from './plan.js';
+import type { Plan, ReplicaPlan } from './plan.js';
 import { LOOPBACK } from './ports.js';
 import { superuserUrl } from './postgres-server.js';
 
@@ -19,6 +19,10 @@ export interface ShopAccess {
 }
 
 export const httpUrl = (port: number): string => `http://${LOOPBACK}:${port}`;
+
+/** Where a replica serves `/metrics` and `/internal/*`. */
+export const privateUrlOf = ({ port, privatePort }: ReplicaPlan): string =>
+  httpUrl(privatePort ?? port);
 
 export function accessOf(plan: Plan, secrets: Secrets): ShopAccess {
   const urlOf = (name: string): string => {

@@ -6,7 +6,7 @@ import { holdPort, isFree, PortBlock } from './ports.js';
 import type { Report } from './programs/install.js';
 import { SERVICES } from './services.js';
 
-const PORT_FIELDS = ['port', 'busPort', 'rpcPort', 'debugPort'] as const;
+const PORT_FIELDS = ['port', 'privatePort', 'busPort', 'rpcPort', 'debugPort'] as const;
 type Member = { id: string } & Partial<Record<(typeof PORT_FIELDS)[number], number>>;
 
 /** Two starters that both find 8080 free settle it by a port of ours: 11080. */

@@ -20,6 +20,7 @@ export * from './programs/install.js';
 export * from './programs/table.js';
 export * from './readiness.js';
 export * from './redis-node.js';
+export * from './service-secrets.js';
 export * from './services.js';
 export * from './status.js';
 export * from './throwaway/cluster.js';

@@ -15,6 +15,10 @@ export interface Launch {
 /** What programs need of our environment. A service gets no other variable by accident. */
 const INHERITED = ['PATH', 'HOME', 'TMPDIR', 'TZ', 'XDG_CACHE_HOME'];
 
+export function inheritedEnvironment(): NodeJS.ProcessEnv {
+  return Object.fromEntries(INHERITED.map((name) => [name, process.env[name]]));
+}
+
 /** Starts a process that appends its output to `logFile` by itself, whatever becomes of us. */
 export function launch(
   { command: [file = '', ...args], env, user, openDirectory }: Launch,
@@ -22,11 +26,10 @@ export function launch(
 ): ChildProcess {
   const log = openSync(logFile, 'a', 0o600);
   const directories = openDirectory ? [openSync(openDirectory, 'r')] : [];
-  const inherited = Object.fromEntries(INHERITED.map((name) => [name, process.env[name]]));
   try {
     return spawn(file, args, {
       cwd: '/',
-      env: { ...inherited, ...env },
+      env: { ...inheritedEnvironment(), ...env },
       stdio: ['ignore', log, log, ...directories],
       ...user,
     });

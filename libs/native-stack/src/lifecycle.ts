@@ -65,6 +65,8 @@ export async function changePlan(
   await home.change(report, async (secrets) => {
     const { plan } = home.running();
     await edit(plan);
+    // A plan from an earlier version may lack a kind of port.
+    plan.replicas = scaleReplicas(plan.replicas, {});
     await apply(home, plan, secrets, report);
   });
 }

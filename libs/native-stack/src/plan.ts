@@ -22,6 +22,8 @@ export interface ReplicaPlan {
   id: string;
   service: string;
   port: number;
+  /** For the operator routes, where `port` is public. */
+  privatePort?: number;
   rpcPort: number;
   debugPort: number;
 }
@@ -59,12 +61,19 @@ export function defaultRedisNodes(): RedisNodePlan[] {
 
 /** A service that `scale` does not name keeps the replicas that it has, or gets its first. */
 export function scaleReplicas(old: ReplicaPlan[], scale: Record<string, number>): ReplicaPlan[] {
-  return SERVICES.flatMap(({ name }) => {
+  return SERVICES.flatMap(({ name, publicPort }) => {
     const existing = old.filter(({ service }) => service === name);
-    const ports = { port: NO_PORT, rpcPort: NO_PORT, debugPort: NO_PORT };
-    return Array.from(
-      { length: scale[name] ?? Math.max(1, existing.length) },
-      (_, index) => existing[index] ?? { id: `${name}-${index + 1}`, service: name, ...ports },
-    );
+    const ports = {
+      port: NO_PORT,
+      rpcPort: NO_PORT,
+      debugPort: NO_PORT,
+      ...(publicPort && { privatePort: NO_PORT }),
+    };
+    return Array.from({ length: scale[name] ?? Math.max(1, existing.length) }, (_, index) => ({
+      id: `${name}-${index + 1}`,
+      service: name,
+      ...ports,
+      ...existing[index],
+    }));
   });
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { accessOf } from './addresses.js';
+import { accessOf, privateUrlOf } from './addresses.js';
 import { codeRevision } from './code-revision.js';
 import type { Home, Secrets } from './home.js';
 import { REPO_ROOT } from './paths.js';
@@ -9,7 +9,8 @@ import { LOOPBACK } from './ports.js';
 import { postgresLaunch, type PostgresOptions } from './postgres-server.js';
 import { preparePrometheus } from './prometheus.js';
 import { prepareRedisNode } from './redis-node.js';
-import { SERVICES } from './services.js';
+import { secretsOf } from './service-secrets.js';
+import { SERVICES, type Service } from './services.js';
 import type { ProcessSpec } from './supervisor/records.js';
 
 const digest = (...parts: unknown[]): string =>
@@ -35,14 +36,14 @@ export async function processSpecs(
     { id: plan.postgres.id, tier: 'store', launch, revision: digest(launch) },
     ...redisSpecs(home, plan, secrets),
     ...(await serviceSpecs(home, plan, secrets)),
-    ...prometheusSpecs(home, plan, secrets),
+    ...prometheusSpecs(home, plan),
   ];
 }
 
-function prometheusSpecs(home: Home, plan: Plan, secrets: Secrets): ProcessSpec[] {
+function prometheusSpecs(home: Home, plan: Plan): ProcessSpec[] {
   if (!plan.prometheus) return [];
   const { id, command, port } = plan.prometheus;
-  const { controlUrl } = accessOf(plan, secrets);
+  const controlUrl = privateUrlOf(plan.replicas.find(({ service }) => service === 'control')!);
   const { launch, texts } = preparePrometheus({
     command,
     port,
@@ -76,52 +77,43 @@ export async function isOutdated(home: Home): Promise<boolean> {
 }
 
 async function serviceSpecs(home: Home, plan: Plan, secrets: Secrets): Promise<ProcessSpec[]> {
-  const { roleUrl } = await import('@doorbuster/service-kit/platform');
-  const { shopUrl, postgresUrl, redisUrls, controlRedisUrls } = accessOf(plan, secrets);
+  const access = accessOf(plan, secrets);
   const { k6 = ['k6'], redisServer, redisCli } = plan.programs;
-
-  // Seeds only lead a client to the cluster, so a node that joins or leaves restarts no service.
-  const seeds = { CACHE_URLS: redisUrls.cache.join(), STATE_URLS: redisUrls.state.join() };
-  const operatorSeeds = {
-    CONTROL_CACHE_URLS: controlRedisUrls.cache.join(),
-    CONTROL_STATE_URLS: controlRedisUrls.state.join(),
-  };
   const operatorEnv = {
-    SHOP_URL: shopUrl,
+    SHOP_URL: access.shopUrl,
     LAB_RUNS_FOLDER: join(home.path, 'runs'),
-    AUDIT_POSTGRES_URL: roleUrl(postgresUrl, 'audit', secrets.roleSecret),
     REDIS_SERVER_COMMAND: JSON.stringify(redisServer),
     REDIS_CLI_COMMAND: JSON.stringify(redisCli),
     K6_COMMAND: JSON.stringify(k6),
   };
 
-  return SERVICES.flatMap(
-    ({ name, app, entry = 'main.js', nodeFlags = [], operator, publicPort }) => {
-      const code = codeRevision(app);
-      const replicas = plan.replicas.filter(({ service }) => service === name);
-      return replicas.map(({ id, port, rpcPort, debugPort }, index) => {
-        const command = [
-          process.execPath,
-          ...nodeFlags,
-          ...(plan.debug ? [`--inspect=${LOOPBACK}:${debugPort}`, '--enable-source-maps'] : []),
-          join(REPO_ROOT, 'apps', app, 'dist', entry),
-        ];
-        const env = {
-          ...plan.options,
-          HOST: (publicPort && index === 0 && plan.options.LISTEN_ADDRESS) || LOOPBACK,
-          ADVERTISED_HOST: LOOPBACK,
-          PORT: String(port),
-          RPC_PORT: String(rpcPort),
-          POSTGRES_URL: roleUrl(postgresUrl, app, secrets.roleSecret),
-          ADMIN_TOKEN: secrets.adminToken,
-          LOAD_KEY: secrets.loadKey,
-          SERVICE_TOKEN: secrets.serviceToken,
-          ...(operator && operatorEnv),
-        };
-        const launch = { command, env: { ...env, ...seeds, ...(operator && operatorSeeds) } };
-        const tier = app === 'gateway' ? 'gateway' : 'service';
-        return { id, tier, launch, revision: digest(command, env, code) };
-      });
-    },
-  );
+  const specsOf = async (service: Service): Promise<ProcessSpec[]> => {
+    const { name, app, entry = 'main.js', nodeFlags = [], operator, publicPort } = service;
+    const code = codeRevision(app);
+    const { credentials, seeds } = await secretsOf(service, secrets, access);
+    const replicas = plan.replicas.filter((replica) => replica.service === name);
+    return replicas.map(({ id, port, privatePort, rpcPort, debugPort }, index) => {
+      const command = [
+        process.execPath,
+        ...nodeFlags,
+        ...(plan.debug ? [`--inspect=${LOOPBACK}:${debugPort}`, '--enable-source-maps'] : []),
+        join(REPO_ROOT, 'apps', app, 'dist', entry),
+      ];
+      const env = {
+        ...plan.options,
+        HOST: (publicPort && index === 0 && plan.options.LISTEN_ADDRESS) || LOOPBACK,
+        ADVERTISED_HOST: LOOPBACK,
+        PORT: String(port),
+        RPC_PORT: String(rpcPort),
+        ...(publicPort && { PRIVATE_PORT: String(privatePort) }),
+        ...credentials,
+        ...(operator && operatorEnv),
+      };
+      const launch = { command, env: { ...env, ...seeds } };
+      const tier = app === 'gateway' ? 'gateway' : 'service';
+      // Seeds only lead a client to the cluster, so a node that joins or leaves restarts no service.
+      return { id, tier, launch, revision: digest(command, env, code) };
+    });
+  };
+  return (await Promise.all(SERVICES.map(specsOf))).flat();
 }

@@ -6,12 +6,13 @@ import { REPO_ROOT } from './paths.js';
 import { LOOPBACK } from './ports.js';
 
 /** Control, as infra/prometheus/prometheus.yml knows it from Compose. */
-const CONTROL_IN_COMPOSE = 'http://control:8080';
+const CONTROL_IN_COMPOSE = 'http://control:8082';
 
 export interface PrometheusOptions {
   command: string[];
   directory: string;
   port: number;
+  /** Of its private port. */
   controlUrl: string;
 }
 

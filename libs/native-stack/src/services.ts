@@ -1,3 +1,4 @@
+import type { ClusterName } from '@doorbuster/cluster-ops';
 import type { Role } from '@doorbuster/service-kit/platform';
 
 export interface Service {
@@ -7,7 +8,12 @@ export interface Service {
   /** The file in the app's dist/. `main.js` unless given. */
   entry?: string;
   nodeFlags?: string[];
-  /** The first replica's port is one that people type: this default, or this variable's value. */
+  /** The Redis Clusters that it is given the credentials of. Both unless given. */
+  clusters?: ClusterName[];
+  /**
+   * The first replica's port is one that people type: this default, or this variable's value. Only
+   * such a service has a private port beside it, and is given the admin token and the load key.
+   */
   publicPort?: { variable: 'SHOP_PORT' | 'CONTROL_PORT'; default: number };
   /** Runs the labs, so it gets the means to cause faults and to audit. There is only ever one. */
   operator?: boolean;
@@ -27,12 +33,12 @@ export const SERVICES: Service[] = [
     publicPort: { variable: 'SHOP_PORT', default: 8080 },
   },
   { name: 'catalog', app: 'catalog' },
-  { name: 'auth', app: 'auth' },
-  { name: 'checkout', app: 'checkout' },
-  { name: 'checkout-worker', app: 'checkout', entry: 'worker.js' },
-  { name: 'payment', app: 'payment' },
-  { name: 'ranking', app: 'ranking' },
-  { name: 'notification', app: 'notification' },
+  { name: 'auth', app: 'auth', clusters: ['state'] },
+  { name: 'checkout', app: 'checkout', clusters: ['state'] },
+  { name: 'checkout-worker', app: 'checkout', entry: 'worker.js', clusters: ['state'] },
+  { name: 'payment', app: 'payment', clusters: [] },
+  { name: 'ranking', app: 'ranking', clusters: ['state'] },
+  { name: 'notification', app: 'notification', clusters: ['state'] },
   {
     name: 'control',
     app: 'control',

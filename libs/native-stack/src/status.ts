@@ -1,6 +1,6 @@
 import { CLUSTER_NAMES, withCluster } from '@doorbuster/cluster-ops';
 import type { ClusterName, ClusterNode } from '@doorbuster/cluster-ops';
-import { accessOf, httpUrl } from './addresses.js';
+import { accessOf, httpUrl, privateUrlOf } from './addresses.js';
 import type { Home } from './home.js';
 import type { RedisNodePlan } from './plan.js';
 import { LOOPBACK } from './ports.js';
@@ -16,7 +16,7 @@ export interface StackStatus {
   loadKey: string;
   redisPassword: string;
   postgresUrl: string;
-  services: { name: string; pid: number | null; url: string }[];
+  services: { name: string; pid: number | null; url: string; privateUrl: string }[];
   redis: {
     cluster: ClusterName;
     host: string;
@@ -50,10 +50,11 @@ export async function readStatus(home: Home): Promise<StackStatus> {
     loadKey: secrets.loadKey,
     redisPassword: secrets.redisPassword,
     postgresUrl,
-    services: plan.replicas.map(({ id, service, port }) => ({
-      name: service,
-      pid: pids.get(id) ?? null,
-      url: httpUrl(port),
+    services: plan.replicas.map((replica) => ({
+      name: replica.service,
+      pid: pids.get(replica.id) ?? null,
+      url: httpUrl(replica.port),
+      privateUrl: privateUrlOf(replica),
     })),
     redis: plan.redis.map((node) => ({
       cluster: node.cluster,

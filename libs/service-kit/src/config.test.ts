@@ -30,10 +30,16 @@ test('the error names each wrong variable, and shows no value', () => {
     ...environment,
     STATE_URLS: 'http://:hunter2@c',
     ADMIN_TOKEN: 'hunter2',
-    LOAD_KEY: '',
+    SERVICE_TOKEN: '',
   };
   expect(() => new Config('test', wrong)).toThrow(
-    /STATE_URLS.*redis:\/\/.*ADMIN_TOKEN.*16.*LOAD_KEY: is not set/,
+    /SERVICE_TOKEN: is not set.*STATE_URLS.*redis:\/\/.*ADMIN_TOKEN.*16/,
   );
   expect(() => new Config('test', wrong)).not.toThrow('hunter2');
+});
+
+test('a secret that only some services need is missed only by one that reads it', () => {
+  const { env } = new Config('test', { ...environment, ADMIN_TOKEN: undefined });
+  expect(env.LOAD_KEY).toBe(environment.LOAD_KEY);
+  expect(() => env.ADMIN_TOKEN).toThrow('Wrong environment: ADMIN_TOKEN: is not set');
 });

@@ -17,15 +17,24 @@ const common = z.object({
   ADVERTISED_HOST: required.optional(),
   PORT: port,
   RPC_PORT: port.optional(),
-  CACHE_URLS: redisUrls,
-  STATE_URLS: redisUrls,
+  /** Where a service whose PORT is public serves its operator routes. 0 takes any free port. */
+  PRIVATE_HOST: required.optional(),
+  PRIVATE_PORT: typedNumber(0, 65_535).default(0),
   POSTGRES_URL: postgresUrl,
   POSTGRES_POOL_SIZE: serviceOptions.POSTGRES_POOL_SIZE,
-  ADMIN_TOKEN: secret,
-  LOAD_KEY: secret,
   SERVICE_TOKEN: secret,
+  /** Switches the crash hooks on, and opens them. */
+  LAB_TOKEN: secret.optional(),
   LOG_LEVEL: serviceOptions.LOG_LEVEL,
   OTEL_EXPORTER_OTLP_ENDPOINT: serviceOptions.OTEL_EXPORTER_OTLP_ENDPOINT,
+});
+
+/** Secrets that only some services are given. One that is missing is an error when it is read. */
+const restricted = z.object({
+  CACHE_URLS: redisUrls,
+  STATE_URLS: redisUrls,
+  ADMIN_TOKEN: secret,
+  LOAD_KEY: secret,
 });
 
 /** Reads environment variables. The error names each wrong one, but never its value. */
@@ -41,12 +50,20 @@ export function readEnvironment<Schema extends z.ZodType>(
 
 /** What every service is told. Inject it by this class. */
 export class Config {
-  readonly env: z.output<typeof common>;
+  readonly env: z.output<typeof common> & z.output<typeof restricted>;
 
   constructor(
     readonly service: string,
     environment?: NodeJS.ProcessEnv,
   ) {
-    this.env = readEnvironment(common, environment);
+    const env = readEnvironment(common.extend(restricted.partial().shape), environment);
+    for (const name of restricted.keyof().options.filter((each) => !env[each])) {
+      Object.defineProperty(env, name, {
+        get: () => {
+          throw new Error(`Wrong environment: ${name}: is not set`);
+        },
+      });
+    }
+    this.env = env as Config['env'];
   }
 }

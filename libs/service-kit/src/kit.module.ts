@@ -1,6 +1,7 @@
 import { Global, Module, type DynamicModule, type Type } from '@nestjs/common';
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import { Config } from './config.js';
+import { CrashHooksController } from './http/crash-hooks.controller.js';
 import { OperationsController } from './http/operations.controller.js';
 import { Log } from './log.js';
 import { LiveSettings, Membership } from './membership.js';
@@ -12,7 +13,7 @@ import { RpcClient } from './rpc/rpc-client.js';
 @Module({})
 export class KitModule {
   static around(service: Type, config: Config, log: Log): DynamicModule {
-    const { POSTGRES_URL, POSTGRES_POOL_SIZE } = config.env;
+    const { POSTGRES_URL, POSTGRES_POOL_SIZE, LAB_TOKEN } = config.env;
     const registry = new Registry();
     collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 100 });
     const providers = [
@@ -27,7 +28,7 @@ export class KitModule {
     return {
       module: KitModule,
       imports: [service],
-      controllers: [OperationsController],
+      controllers: [OperationsController, ...(LAB_TOKEN ? [CrashHooksController] : [])],
       providers,
       exports: providers,
     };

@@ -4,12 +4,18 @@
  */
 import { resolveSettings, type Settings } from '@doorbuster/contracts';
 import { Injectable } from '@nestjs/common';
-import { advertisedHost } from './advertised-host.js';
 import { Config } from './config.js';
 import { Log } from './log.js';
 import type { Replica } from './platform/platform.js';
 import { Database } from './postgres/database.js';
 import { repeat, type Repeating } from './repeat.js';
+
+/** Where the rest of the shop reaches this process. */
+export interface Endpoint {
+  host: string;
+  port: number;
+  rpcPort: number | null;
+}
 
 /** Inject it by this class, and read `current` at each use. */
 @Injectable()
@@ -38,10 +44,8 @@ export class Membership {
   }
 
   /** Call it once the ports are open. */
-  async join(rpcPort: number | null): Promise<void> {
-    const { HOST, ADVERTISED_HOST, PORT } = this.config.env;
-    const host = ADVERTISED_HOST ?? advertisedHost(HOST);
-    const url = `http://${host.includes(':') ? `[${host}]` : host}:${PORT}`;
+  async join({ host, port, rpcPort }: Endpoint): Promise<void> {
+    const url = `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
     const self = { service: this.config.service, url, pid: process.pid, rpcPort };
     // Sign first, read second: then a change of settings either finds this replica on the roster
     // and tells it, or was committed before the read.

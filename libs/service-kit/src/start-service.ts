@@ -8,24 +8,29 @@ import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyServerOptions } from 'fastify';
 import pTimeout from 'p-timeout';
 import type { Client } from 'pg';
+import { advertisedHost } from './advertised-host.js';
 import { Config } from './config.js';
 import { isBug } from './errors.js';
 import { createApp } from './http/create-app.js';
+import { PrivatePort } from './http/private-port.js';
 import { KitModule } from './kit.module.js';
 import { Log } from './log.js';
-import { Membership } from './membership.js';
+import { Membership, type Endpoint } from './membership.js';
 import { withConnection } from './postgres/migrate.js';
 import { RpcSocket } from './rpc/wire.js';
 import { startTracing } from './tracing/tracer.js';
 
 const RETRY_MS = 200;
 const STOP_WITHIN_MS = 5000;
+const BACKLOG = 4096;
 
 export interface ServiceDefinition {
   name: string;
   module: Type;
   /** It has `@Answers` handlers, and opens RPC_PORT for them. */
   answersRpc?: boolean;
+  /** Its PORT is open to the public, so its operator routes are on PRIVATE_PORT alone. */
+  isPublic?: boolean;
   /** Migrates and seeds the service's schema. It must be safe to repeat. */
   prepareSchema?: (client: Client) => Promise<void>;
   fastify?: FastifyServerOptions;
@@ -44,7 +49,7 @@ export async function startService(service: ServiceDefinition): Promise<void> {
   process.on('exit', () => inspector.close());
 
   const config = new Config(service.name);
-  const { HOST, PORT, RPC_PORT, POSTGRES_URL, LOG_LEVEL, OTEL_EXPORTER_OTLP_ENDPOINT } = config.env;
+  const { HOST, RPC_PORT, POSTGRES_URL, LOG_LEVEL, OTEL_EXPORTER_OTLP_ENDPOINT } = config.env;
   log = new Log(service.name, LOG_LEVEL);
   if (service.answersRpc && !RPC_PORT) throw new Error('Wrong environment: RPC_PORT: is not set');
   const flushSpans = OTEL_EXPORTER_OTLP_ENDPOINT && (await startTracing(service.name, log));
@@ -65,6 +70,7 @@ export async function startService(service: ServiceDefinition): Promise<void> {
     const options = { host: HOST, port: RPC_PORT, socketClass: RpcSocket, gracefulShutdown: true };
     app.connectMicroservice<TcpOptions>({ transport: Transport.TCP, options });
   }
+  const privatePort = service.isPublic ? new PrivatePort(app) : undefined;
   await service.configure?.(app);
 
   // Settings first, so that no request and no background job meets the defaults by mistake.
@@ -72,20 +78,36 @@ export async function startService(service: ServiceDefinition): Promise<void> {
   await untilPostgresAnswers(log, () => membership.refresh());
   await app.init();
   await app.startAllMicroservices();
-  await app.listen({ host: HOST, port: PORT, backlog: 4096 });
-  await untilPostgresAnswers(log, () => membership.join(service.answersRpc ? RPC_PORT! : null));
-  log.info('Ready', { port: PORT });
+  const address = await listen(app, config, privatePort);
+  const rpcPort = service.answersRpc ? RPC_PORT! : null;
+  await untilPostgresAnswers(log, () => membership.join({ ...address, rpcPort }));
+  log.info('Ready', { port: config.env.PORT, privatePort: address.port });
 
   // Nest finishes the requests under way and calls each provider's shutdown hooks. The connections
   // to Redis and Postgres, which those may still need, end with the process.
   const stop = async (): Promise<void> => {
     log.info('Stopping');
-    const closed = Promise.all([membership.leave(), app.close()]);
+    const closed = Promise.all([membership.leave(), app.close(), privatePort?.close()]);
     await pTimeout(closed, { milliseconds: STOP_WITHIN_MS });
     if (flushSpans) await flushSpans();
     process.exit(0);
   };
   process.once('SIGTERM', () => void stop()).once('SIGINT', () => void stop());
+}
+
+/** Opens the HTTP ports, and returns the address of the one that has the operator routes. */
+async function listen(
+  app: NestFastifyApplication,
+  { env }: Config,
+  privatePort?: PrivatePort,
+): Promise<Pick<Endpoint, 'host' | 'port'>> {
+  const advertised = (host: string): string => env.ADVERTISED_HOST ?? advertisedHost(host);
+  await app.listen({ host: env.HOST, port: env.PORT, backlog: BACKLOG });
+  if (!privatePort) return { host: advertised(env.HOST), port: env.PORT };
+
+  const host = env.PRIVATE_HOST ?? '127.0.0.1';
+  const port = await privatePort.listen({ host, port: env.PRIVATE_PORT, backlog: BACKLOG });
+  return { host: env.PRIVATE_HOST ? advertised(host) : host, port };
 }
 
 async function untilPostgresAnswers(log: Log, step: () => Promise<void>): Promise<void> {

@@ -6,7 +6,7 @@ import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { accessOf, awaitReady, Home, httpUrl, identify } from '@doorbuster/native-stack';
 import { OPTION_NAMES, readStatus, REPO_ROOT, signalProcess } from '@doorbuster/native-stack';
-import { lastWill, type LastWill } from '@doorbuster/native-stack';
+import { lastWill, privateUrlOf, type LastWill } from '@doorbuster/native-stack';
 import type { Options, ShopAccess, StackStatus } from '@doorbuster/native-stack';
 import { Platform, withConnection } from '@doorbuster/service-kit/platform';
 import { eventually } from './eventually.js';
@@ -68,6 +68,12 @@ export class TestStack {
   urlsOf(name: string): string[] {
     const { replicas } = this.home.running().plan;
     return replicas.filter(({ service }) => service === name).map(({ port }) => httpUrl(port));
+  }
+
+  /** Where the replicas of a service serve `/metrics` and `/internal/*`. */
+  privateUrlsOf(name: string): string[] {
+    const { replicas } = this.home.running().plan;
+    return replicas.filter(({ service }) => service === name).map(privateUrlOf);
   }
 
   /** A new visitor at the first gateway. `.at(url)` takes it to another. */

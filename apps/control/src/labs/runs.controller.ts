@@ -1,9 +1,11 @@
 import { refuse, RUNS_PATH, type LabResult, type SavedRun } from '@doorbuster/contracts';
 import { unlessRefused } from '@doorbuster/service-kit';
-import { Controller, Get, Param } from '@nestjs/common';
+import { Controller, Get, Param, UseInterceptors } from '@nestjs/common';
+import { HideAddresses } from '../hide-addresses.interceptor.js';
 import { SavedRuns } from './saved-runs.js';
 
 @Controller(RUNS_PATH)
+@UseInterceptors(HideAddresses)
 export class RunsController {
   constructor(private readonly saved: SavedRuns) {}
 

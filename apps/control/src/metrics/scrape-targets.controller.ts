@@ -11,7 +11,7 @@ interface TargetGroup {
 export class ScrapeTargetsController {
   constructor(private readonly membership: Membership) {}
 
-  @Get('api/scrape-targets')
+  @Get('internal/scrape-targets')
   targets(): TargetGroup[] {
     return this.membership.replicas.map(({ service, url }) => ({
       targets: [new URL(url).host],

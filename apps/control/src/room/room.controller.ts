@@ -1,11 +1,22 @@
 import { ROOM_PATH, roomAction } from '@doorbuster/contracts';
 import type { ActionOutcome, RoomAction, Snapshot } from '@doorbuster/contracts';
 import { AdminTokenGuard } from '@doorbuster/service-kit';
-import { Body, Controller, Get, Header, HttpCode, Post, UseGuards } from '@nestjs/common';
+import {
+  Body,
+  Controller,
+  Get,
+  Header,
+  HttpCode,
+  Post,
+  UseGuards,
+  UseInterceptors,
+} from '@nestjs/common';
+import { HideAddresses } from '../hide-addresses.interceptor.js';
 import { Actions } from './actions/actions.js';
 import { LiveView } from './live/live-view.js';
 
 @Controller(ROOM_PATH)
+@UseInterceptors(HideAddresses)
 export class RoomController {
   constructor(
     private readonly view: LiveView,

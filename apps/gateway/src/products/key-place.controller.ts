@@ -20,6 +20,15 @@ export class KeyPlaceController {
   @Replies(200, "Where a product's key belongs in the cache cluster", keyPlace)
   place(@Param({ schema: productIdParams }) { id }: ProductIdParams): KeyPlace {
     const key = productKey(id);
-    return { key, slot: keySlot(key), node: this.redis.addressOf(key) ?? null };
+    return { key, slot: keySlot(key), node: this.shardOf(key) };
+  }
+
+  /** A number in place of the node's address, which is not for the public. */
+  private shardOf(key: string): string | null {
+    const primaries = this.redis
+      .nodes('master')
+      .map(({ options: { host, port } }) => `${host}:${port}`);
+    const index = primaries.sort().indexOf(this.redis.addressOf(key) ?? '');
+    return index < 0 ? null : `shard ${index + 1}`;
   }
 }

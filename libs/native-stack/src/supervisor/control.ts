@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { closeSync, openSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import type { Home } from '../home.js';
+import { inheritedEnvironment } from '../launch.js';
 import { identify } from '../process-identity.js';
 import { GRACE_MS, stopInOrder, stopProcess } from './stop.js';
 
@@ -11,6 +12,7 @@ export function startSupervisor(home: Home): void {
   const log = openSync(home.logOf('supervisor'), 'a', 0o600);
   const child = spawn(process.execPath, [MAIN, home.path], {
     cwd: '/',
+    env: inheritedEnvironment(),
     detached: true,
     stdio: ['pipe', log, log],
   });

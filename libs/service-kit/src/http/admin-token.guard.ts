@@ -5,7 +5,7 @@ import { Config } from '../config.js';
 import { RefusedError } from '../errors.js';
 import { bearerToken, secretCheck } from '../secrets.js';
 
-/** For `/internal` routes, which take the install's admin token and no session. */
+/** For routes that take the install's admin token and no session. */
 @Injectable()
 export class AdminTokenGuard implements CanActivate {
   private readonly isAdminToken: (guess: unknown) => boolean;

@@ -1,3 +1,4 @@
+import { createHmac } from 'node:crypto';
 import {
   isRefusal,
   parseSetting,
@@ -16,7 +17,16 @@ export const FREEZE_MS = 8000;
 
 const ANSWER_WITHIN_MS = 5000;
 
-/** One running process. Its RPC port, if it has one, is on the host of its URL. */
+/**
+ * The LAB_TOKEN of a service, which its worker shares. Whoever has the admin token can compute each
+ * one, but a service that knows its own learns neither the admin token nor that of another service.
+ */
+export function labTokenOf(service: string, adminToken: string): string {
+  const owner = service.replace(/-worker$/, '');
+  return createHmac('sha256', adminToken).update(`lab:${owner}`).digest('hex');
+}
+
+/** One running process. `url` is of its private port, and its RPC port is on the same host. */
 export interface Replica {
   service: string;
   url: string;
@@ -110,13 +120,16 @@ export class Platform {
     }
   }
 
-  /** Calls one of a replica's `/internal` routes as the admin. */
+  /** Calls one of a replica's `/internal` routes. The admin token itself is never sent. */
   async ask<Reply>(replica: Replica, path: string, method = 'GET'): Promise<Reply> {
     const response = await fetch(replica.url + path, {
       method,
-      headers: { authorization: `Bearer ${this.adminToken}` },
+      headers: { authorization: `Bearer ${labTokenOf(replica.service, this.adminToken)}` },
       signal: AbortSignal.timeout(ANSWER_WITHIN_MS),
     });
+    if (response.status === 404 && [EXIT_PATH, FREEZE_PATH].includes(path)) {
+      throw new Error(`${replica.service} has no crash hooks, because its LAB_TOKEN is not set`);
+    }
     if (!response.ok) throw new Error(`${replica.url}${path} answered ${response.status}`);
     return (await response.json()) as Reply;
   }

@@ -1,0 +1,35 @@
+import { CLUSTER_NAMES } from '@doorbuster/cluster-ops';
+import { bearerToken, Config, secretCheck } from '@doorbuster/service-kit';
+import { Injectable } from '@nestjs/common';
+import type { CallHandler, ExecutionContext, NestInterceptor } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
+import { map, type Observable } from 'rxjs';
+import { AddressMask } from './address-mask.js';
+import { ControlRig } from './control-rig.js';
+
+/** For the routes that anyone may watch: only the admin sees the addresses in their replies. */
+@Injectable()
+export class HideAddresses implements NestInterceptor {
+  private readonly mask: AddressMask;
+  private readonly isAdminToken: (guess: unknown) => boolean;
+
+  constructor(
+    private readonly rig: ControlRig,
+    { env }: Config,
+  ) {
+    this.isAdminToken = secretCheck(env.ADMIN_TOKEN);
+    this.mask = new AddressMask(env.ADMIN_TOKEN);
+    for (const url of [env.POSTGRES_URL, ...env.CACHE_URLS, ...env.STATE_URLS]) {
+      this.mask.addHost(new URL(url).hostname);
+    }
+  }
+
+  intercept(context: ExecutionContext, next: CallHandler<unknown>): Observable<unknown> {
+    const { headers } = context.switchToHttp().getRequest<FastifyRequest>();
+    if (this.isAdminToken(bearerToken(headers.authorization))) return next.handle();
+    for (const { options } of CLUSTER_NAMES.flatMap((name) => this.rig[name].nodes())) {
+      this.mask.addHost(options.host!);
+    }
+    return next.handle().pipe(map((reply) => this.mask.apply(reply)));
+  }
+}
