@@ -14,6 +14,7 @@ import { ensurePrograms } from './programs/for-stack.js';
 import { ensureProgram, type Report } from './programs/install.js';
 import { wantsPrometheus } from './prometheus.js';
 import { awaitDatabase, awaitReady } from './readiness.js';
+import { RollingRestart } from './rolling-restart.js';
 import { killEverything, startSupervisor, stopEverything } from './supervisor/control.js';
 import type { ProcessSpec } from './supervisor/records.js';
 
@@ -125,10 +126,12 @@ async function apply(home: Home, plan: Plan, secrets: Secrets, report: Report): 
       home.wanted.write({ portBlock: plan.portBlock!, specs });
     // A head start for the slowest: the gateway loads the most, and catalog has products to seed.
     const early = specs.filter(({ id, tier }) => tier !== 'service' || id === 'catalog-1');
-    want(isFirstStart ? early : specs);
+    const restart = await RollingRestart.plan(home, plan.replicas, specs);
+    want(isFirstStart ? early : restart.specs);
     if (cold) startSupervisor(home);
     await awaitDatabase(home);
-    want(specs);
+    want(restart.specs);
+    await restart.run(want, report);
     await awaitReady(home);
   } catch (error) {
     if (cold) await stopEverything(home);

@@ -26,8 +26,6 @@ export async function awaitDatabase(home: Home): Promise<void> {
 /** Forms the clusters where that is still to do, and returns when the whole stack serves. */
 export async function awaitReady(home: Home): Promise<void> {
   const { plan, secrets } = home.running();
-  const { postgresUrl, adminToken } = accessOf(plan, secrets);
-  const { Platform } = await import('@doorbuster/service-kit/platform');
   const urlOf = ({ port }: RedisNodePlan): string =>
     redisUrl({ host: LOOPBACK, port }, 'default', secrets);
 
@@ -41,7 +39,30 @@ export async function awaitReady(home: Home): Promise<void> {
       awaitServices(plan, signal),
     ]);
   });
+  await refreshReplicas(home);
+}
+
+export async function awaitReplicas(home: Home, { except }: { except: string[] }): Promise<void> {
+  const { plan } = home.running();
+  const replicas = plan.replicas.filter(({ id }) => !except.includes(id));
+  await unlessCrashing(home, async (signal) => {
+    await waitFor('the processes to start', () => allStarted(home), { signal });
+    await awaitServices({ replicas }, signal);
+  });
+}
+
+/** Makes every replica read the service registry now. */
+export async function refreshReplicas(home: Home): Promise<void> {
+  const { plan, secrets } = home.running();
+  const { postgresUrl, adminToken } = accessOf(plan, secrets);
+  const { Platform } = await import('@doorbuster/service-kit/platform');
   await withPostgres(postgresUrl, (database) => new Platform(database, adminToken).refreshAll());
+}
+
+export async function isReady(port: number, path = '/readyz'): Promise<boolean> {
+  const reply = await fetch(httpUrl(port) + path, { signal: AbortSignal.timeout(5000) });
+  await reply.arrayBuffer();
+  return reply.ok;
 }
 
 function allStarted(home: Home): boolean {
@@ -66,17 +87,15 @@ export function shardsOf(
   });
 }
 
-async function awaitServices(plan: Plan, signal: AbortSignal): Promise<void> {
+async function awaitServices(
+  plan: Pick<Plan, 'replicas' | 'prometheus'>,
+  signal: AbortSignal,
+): Promise<void> {
   const checks = plan.replicas.map(({ id, port }) => ({ id, port, path: '/readyz' }));
   if (plan.prometheus) checks.push({ ...plan.prometheus, path: '/-/ready' });
   for (const { id, port, path } of checks) {
-    const isReady = async (): Promise<boolean> => {
-      const reply = await fetch(httpUrl(port) + path, { signal: AbortSignal.timeout(2000) });
-      await reply.arrayBuffer();
-      return reply.ok;
-    };
     const patience = { signal, timeoutMs: SERVICE_TIMEOUT_MS, intervalMs: 100 };
-    await waitFor(`${id} (see ./doorbuster logs ${id})`, isReady, patience);
+    await waitFor(`${id} (see ./doorbuster logs ${id})`, () => isReady(port, path), patience);
   }
 }
 

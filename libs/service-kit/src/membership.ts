@@ -6,7 +6,7 @@ import { resolveSettings, type Settings } from '@doorbuster/contracts';
 import { Injectable } from '@nestjs/common';
 import { Config } from './config.js';
 import { Log } from './log.js';
-import type { Replica } from './platform/platform.js';
+import { HEARTBEAT_MS, type Replica } from './platform/platform.js';
 import { Database } from './postgres/database.js';
 import { repeat, type Repeating } from './repeat.js';
 
@@ -43,6 +43,12 @@ export class Membership {
     return this.self !== undefined;
   }
 
+  /** Whether another replica of this service could take over its callers. */
+  get hasOtherReplica(): boolean {
+    const { service } = this.config;
+    return this.replicas.some((other) => other.service === service && other.url !== this.self?.url);
+  }
+
   /** Call it once the ports are open. */
   async join({ host, port, rpcPort }: Endpoint): Promise<void> {
     const url = `http://${host.includes(':') ? `[${host}]` : host}:${port}`;
@@ -52,7 +58,7 @@ export class Membership {
     const beat = (): Promise<void> => this.sign(self).then(() => this.refresh());
     await beat();
     this.self = self;
-    this.heartbeat = repeat({ name: 'The heartbeat', everyMs: 1000, log: this.log }, beat);
+    this.heartbeat = repeat({ name: 'The heartbeat', everyMs: HEARTBEAT_MS, log: this.log }, beat);
   }
 
   async refresh(): Promise<void> {

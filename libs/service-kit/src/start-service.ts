@@ -1,6 +1,7 @@
 /** The life of every service: wait for Postgres, migrate, listen, join the roster; and the way back. */
 import 'reflect-metadata';
 import inspector from 'node:inspector';
+import type { Server } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Type } from '@nestjs/common';
 import { Transport, type TcpOptions } from '@nestjs/microservices';
@@ -10,6 +11,7 @@ import pTimeout from 'p-timeout';
 import type { Client } from 'pg';
 import { advertisedHost } from './advertised-host.js';
 import { Config } from './config.js';
+import { drain } from './drain.js';
 import { isBug } from './errors.js';
 import { createApp } from './http/create-app.js';
 import { PrivatePort } from './http/private-port.js';
@@ -66,10 +68,10 @@ export async function startService(service: ServiceDefinition): Promise<void> {
 
   const root = KitModule.around(service.module, config, log);
   const [app] = await Promise.all([createApp(root, log, service.fastify), schemaPrepared]);
-  if (service.answersRpc) {
-    const options = { host: HOST, port: RPC_PORT, socketClass: RpcSocket, gracefulShutdown: true };
-    app.connectMicroservice<TcpOptions>({ transport: Transport.TCP, options });
-  }
+  const options = { host: HOST, port: RPC_PORT, socketClass: RpcSocket, gracefulShutdown: true };
+  const rpc = service.answersRpc
+    ? app.connectMicroservice<TcpOptions>({ transport: Transport.TCP, options })
+    : undefined;
   const privatePort = service.isPublic ? new PrivatePort(app) : undefined;
   await service.configure?.(app);
 
@@ -87,7 +89,10 @@ export async function startService(service: ServiceDefinition): Promise<void> {
   // to Redis and Postgres, which those may still need, end with the process.
   const stop = async (): Promise<void> => {
     log.info('Stopping');
-    const closed = Promise.all([membership.leave(), app.close(), privatePort?.close()]);
+    const { hasOtherReplica } = membership;
+    const left = membership.leave();
+    if (hasOtherReplica) await drain(app.getHttpServer(), rpc?.unwrap<Server>());
+    const closed = Promise.all([left, app.close(), privatePort?.close()]);
     await pTimeout(closed, { milliseconds: STOP_WITHIN_MS });
     if (flushSpans) await flushSpans();
     process.exit(0);

@@ -15,6 +15,9 @@ export const FREEZE_PATH = '/internal/freeze';
 /** Long enough for others to time out on a process, and to claim a worker's entries. */
 export const FREEZE_MS = 8000;
 
+/** How often each process writes its row in the service registry, and reads the others. */
+export const HEARTBEAT_MS = 1000;
+
 const ANSWER_WITHIN_MS = 5000;
 
 /**

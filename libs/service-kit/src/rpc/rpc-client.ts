@@ -18,6 +18,8 @@ const WATCH_EVERY_MS = 100;
 export class RpcClient {
   /** By service, then by address. */
   private readonly connections = new Map<string, Map<string, RpcConnection>>();
+  /** To replicas that are no longer in the service registry. They are the last choice. */
+  private readonly unlisted = new WeakSet<RpcConnection>();
 
   constructor(
     private readonly membership: Membership,
@@ -90,12 +92,14 @@ export class RpcClient {
   private choose(service: string): RpcConnection | undefined {
     const all = [...(this.connections.get(service) ?? this.learn(service)).values()];
     const answering = all.filter((connection) => connection.answering);
-    const candidates = answering.length > 0 ? answering : all;
+    const staying = answering.filter((connection) => !this.unlisted.has(connection));
+    const candidates = staying.length > 0 ? staying : answering.length > 0 ? answering : all;
     return candidates[Math.floor(performance.now()) % candidates.length];
   }
 
-  // The roster only introduces replicas. One is forgotten when its connection has failed too, as
-  // every row looks old just after Postgres has been away.
+  // A replica that has left the registry waits for its callers to hang up before it stops. But every
+  // row looks old just after Postgres has been unavailable, so a connection that works is kept
+  // until a listed replica can take over.
   private learn(service: string): Map<string, RpcConnection> {
     const known = this.connections.get(service) ?? new Map<string, RpcConnection>();
     const listed = new Set<string>();
@@ -107,8 +111,14 @@ export class RpcClient {
       if (known.has(address)) continue;
       known.set(address, new RpcConnection({ host, port: rpcPort }, this.config.env.SERVICE_TOKEN));
     }
+    const canMove = [...listed].some((address) => known.get(address)!.answering);
     for (const [address, connection] of known) {
-      if (listed.has(address) || connection.answering || connection.load > 0) continue;
+      if (listed.has(address)) {
+        this.unlisted.delete(connection);
+        continue;
+      }
+      this.unlisted.add(connection);
+      if (connection.load > 0 || (connection.answering && !canMove)) continue;
       connection.close();
       known.delete(address);
     }
