@@ -21,6 +21,27 @@ const ROLES = {
 /** Except that `audit` may read, and only read, the books. */
 const AUDITED = ['checkout', 'payment'];
 
+/** Every role but `audit` is a member. A member may register its own service in `platform.replicas`. */
+const SERVICE_GROUP = 'shop_service';
+
+/**
+ * Postgres lets every role store large objects, write to the WAL and, up to version 14, create
+ * tables in `public`. Only the owner of those can revoke that, and on a managed server it may be
+ * the provider.
+ */
+const REVOKE_DEFAULT_WRITES = `DO $$
+  DECLARE writer regprocedure;
+  BEGIN
+    IF EXISTS (SELECT FROM pg_namespace WHERE nspname = 'public' AND pg_has_role(nspowner, 'USAGE')) THEN
+      REVOKE CREATE ON SCHEMA public FROM PUBLIC;
+    END IF;
+    FOR writer IN SELECT oid FROM pg_proc WHERE pg_has_role(proowner, 'USAGE')
+      AND proname IN ('lo_creat', 'lo_create', 'lo_from_bytea', 'pg_logical_emit_message')
+    LOOP
+      EXECUTE format('REVOKE EXECUTE ON FUNCTION %s FROM PUBLIC', writer);
+    END LOOP;
+  END $$`;
+
 export type Role = keyof typeof ROLES;
 
 // One secret stands for every password, yet a service that knows its own learns no other.
@@ -56,14 +77,17 @@ export async function preparePostgres(adminUrl: string, secret: string): Promise
 function grants(existingRoles: Set<string>, secret: string): string[] {
   const statements = [
     `REVOKE ALL ON DATABASE ${DATABASE} FROM PUBLIC`,
+    REVOKE_DEFAULT_WRITES,
     'CREATE EXTENSION IF NOT EXISTS pg_stat_statements',
   ];
+  if (!existingRoles.has(SERVICE_GROUP)) statements.push(`CREATE ROLE ${SERVICE_GROUP}`);
   for (const [role, schema] of Object.entries(ROLES)) {
     const password = pg.escapeLiteral(passwordOf(role, secret));
     statements.push(
       `${existingRoles.has(role) ? 'ALTER' : 'CREATE'} ROLE ${role} LOGIN PASSWORD ${password}`,
       `GRANT CONNECT ON DATABASE ${DATABASE} TO ${role}`,
     );
+    if (role !== 'audit') statements.push(`GRANT ${SERVICE_GROUP} TO ${role}`);
     if (!schema) continue;
     statements.push(
       `GRANT ${role} TO CURRENT_USER`,
