@@ -12,14 +12,15 @@
  * until it has answered.
  */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Cluster, Command, type ClusterNode, type Redis, type RedisOptions } from 'ioredis';
+import { Command, type Cluster, type ClusterNode, type Redis, type RedisOptions } from 'ioredis';
 import { addressOf, followSlots } from './follow-slots.js';
 import { keySlot } from './key-slot.js';
+import { ReseedingCluster, type ClientOptions } from './reseeding-cluster.js';
+
+export type { ClientOptions };
 
 const PROBE_INTERVAL_MS = 100;
 const NO_ANSWER = /^(Command timed out|Connection is closed|Socket timeout)/;
-
-export type ClientOptions = NonNullable<ConstructorParameters<typeof Cluster<'legacy'>>[1]>;
 
 /** The command was not sent: unlike after a timeout, it is known not to have run. */
 export class NodeAwayError extends Error {
@@ -28,7 +29,7 @@ export class NodeAwayError extends Error {
   }
 }
 
-export class ClusterClient extends Cluster {
+export class ClusterClient extends ReseedingCluster {
   private readonly connections = new Map<string, Redis>();
   private readonly away = new Set<string>();
 
