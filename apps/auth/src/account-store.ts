@@ -1,4 +1,4 @@
-import type { Account, RoleChange } from '@doorbuster/contracts';
+import type { Account } from '@doorbuster/contracts';
 import { Database } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 
@@ -28,14 +28,6 @@ export class AccountStore {
     if (!rows[0]) return undefined;
     const { passwordHash, ...account } = rows[0];
     return { account, passwordHash };
-  }
-
-  async setRole({ email, role }: RoleChange): Promise<Account | undefined> {
-    const { rows } = await this.database.query<Account>(
-      `UPDATE accounts SET role = $2 WHERE email = $1 RETURNING ${ACCOUNT}`,
-      [email, role],
-    );
-    return rows[0];
   }
 
   async insertLoadShoppers(count: number): Promise<Account[]> {

@@ -4,7 +4,6 @@ import {
   type Account,
   type Attempt,
   type Refusal,
-  type RoleChange,
   type ShopperTokens,
   type SignedIn,
 } from '@doorbuster/contracts';
@@ -14,6 +13,7 @@ import pLimit from 'p-limit';
 import { AccountStore } from './account-store.js';
 import { AttemptLimit } from './attempt-limit.js';
 import { Passwords } from './passwords.js';
+import { Roles } from './roles.js';
 
 const SESSIONS_OPENED_AT_ONCE = 500;
 
@@ -22,6 +22,7 @@ export class Accounts {
   constructor(
     private readonly store: AccountStore,
     private readonly passwords: Passwords,
+    private readonly roles: Roles,
     private readonly sessions: Sessions,
     private readonly attempts: AttemptLimit,
   ) {}
@@ -37,7 +38,7 @@ export class Accounts {
 
     const account = await this.store.insert(email, passwordHash);
     if (!account) return refuse('email-taken', 'This e-mail address has an account already');
-    return { token: await this.sessions.open(account.id, account) };
+    return this.openSession(account);
   }
 
   async signIn(
@@ -50,23 +51,7 @@ export class Accounts {
     const matches = await this.passwords.matches(password, found?.passwordHash, deadline);
     if (isRefusal(matches)) return matches;
     if (!found || !matches) return refuse('wrong-credentials', 'Wrong e-mail address or password');
-
-    const { account } = found;
-    const token = await this.sessions.open(account.id, account);
-    // An admin who was demoted while the password was being checked must not keep this session.
-    if (account.role === 'admin' && (await this.store.find(email))?.account.role !== 'admin') {
-      await this.sessions.end(token);
-      return refuse('conflict', 'The account has just changed. Sign in again');
-    }
-    return { token };
-  }
-
-  /** Sessions carry the role, so a change of role ends them. */
-  async setRole(change: RoleChange): Promise<Account | Refusal> {
-    const account = await this.store.setRole(change);
-    if (!account) return refuse('not-found', 'No account has this e-mail address');
-    await this.sessions.endAll(account.id);
-    return account;
+    return this.openSession(found.account);
   }
 
   async createLoadShoppers(count: number): Promise<ShopperTokens> {
@@ -74,5 +59,14 @@ export class Accounts {
     const limit = pLimit(SESSIONS_OPENED_AT_ONCE);
     const opened = accounts.map((account) => limit(() => this.sessions.open(account.id, account)));
     return { tokens: await Promise.all(opened) };
+  }
+
+  // Open first, check second. A change of role then either finds this session and ends it, or is
+  // seen by the check. If the check fails, nobody learns the token.
+  private async openSession(account: Account): Promise<SignedIn | Refusal> {
+    const token = await this.sessions.open(account.id, account);
+    if (await this.roles.isUnchanged(account)) return { token };
+    await this.sessions.end(token);
+    return refuse('conflict', 'The account has just changed. Sign in again');
   }
 }

@@ -4,18 +4,20 @@ import {
   type Attempt,
   type LoadShoppers,
   type Refusal,
-  type RoleChange,
+  type RoleChangeRequest,
   type ShopperTokens,
   type SignedIn,
 } from '@doorbuster/contracts';
 import { Answers, Deadline, Sessions } from '@doorbuster/service-kit';
 import { Controller } from '@nestjs/common';
 import { Accounts } from './accounts.js';
+import { Roles } from './roles.js';
 
 @Controller()
 export class AuthController {
   constructor(
     private readonly accounts: Accounts,
+    private readonly roles: Roles,
     private readonly sessions: Sessions,
   ) {}
 
@@ -40,8 +42,13 @@ export class AuthController {
   }
 
   @Answers(authRpc.setRole)
-  setRole(change: RoleChange): Promise<Account | Refusal> {
-    return this.accounts.setRole(change);
+  setRole(request: RoleChangeRequest): Promise<Account | Refusal> {
+    return this.roles.change(request);
+  }
+
+  @Answers(authRpc.isAdmin)
+  isAdmin(accountId: number): Promise<boolean> {
+    return this.roles.isAdmin(accountId);
   }
 
   @Answers(authRpc.createShoppers)

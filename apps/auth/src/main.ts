@@ -5,11 +5,12 @@ import { Accounts } from './accounts.js';
 import { AttemptLimit } from './attempt-limit.js';
 import { AuthController } from './auth.controller.js';
 import { Passwords } from './passwords.js';
+import { Roles } from './roles.js';
 
 @Module({
   imports: [StateRedisModule],
   controllers: [AuthController],
-  providers: [Accounts, AccountStore, AttemptLimit, Passwords, Sessions],
+  providers: [Accounts, AccountStore, AttemptLimit, Passwords, Roles, Sessions],
 })
 class AuthModule {}
 

@@ -32,6 +32,10 @@ export type Account = z.infer<typeof account>;
 export const roleChange = z.strictObject({ email, role });
 export type RoleChange = z.infer<typeof roleChange>;
 
+/** `adminId` is the account that asks for the change. The admin token has none. */
+const roleChangeRequest = roleChange.extend({ adminId: accountId.optional() });
+export type RoleChangeRequest = z.infer<typeof roleChangeRequest>;
+
 export const loadShoppers = z.object({ count: wholeNumber(1, 10_000) });
 export type LoadShoppers = z.infer<typeof loadShoppers>;
 export const shopperTokens = z.object({ tokens: z.array(z.string()) });
@@ -53,6 +57,7 @@ export const authRpc = {
   signIn: rpc('auth.signIn', attempt).returns<SignedIn | Refusal>(),
   signOut: rpc('auth.signOut', token, repeatable).returns<void>(),
   signOutEverywhere: rpc('auth.signOutEverywhere', accountId, repeatable).returns<void>(),
-  setRole: rpc('auth.setRole', roleChange, repeatable).returns<Account | Refusal>(),
+  setRole: rpc('auth.setRole', roleChangeRequest, repeatable).returns<Account | Refusal>(),
+  isAdmin: rpc('auth.isAdmin', accountId, repeatable).returns<boolean>(),
   createShoppers: rpc('auth.createShoppers', loadShoppers).returns<ShopperTokens>(),
 };

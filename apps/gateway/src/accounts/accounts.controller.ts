@@ -90,9 +90,10 @@ export class AccountsController {
   @Replies(200, "Set an account's role, which signs it out everywhere", account)
   async setRole(
     @Body({ schema: roleChange }) change: RoleChange,
-    @From() { deadline }: Caller,
+    @From() { session, deadline }: Caller,
   ): Promise<Account> {
-    return unlessRefused(await this.rpc.call(authRpc.setRole, change, deadline));
+    const request = { ...change, adminId: session?.account.id };
+    return unlessRefused(await this.rpc.call(authRpc.setRole, request, deadline));
   }
 
   @Post('admin/shoppers')
