@@ -23,15 +23,15 @@ const insert = (service, url = 'http://127.0.0.1:7002', seenAt = 'now()') =>
 const listed = () => asSuperuser('SELECT service, url FROM platform.replicas');
 
 /** Joins as a process does, and leaves again. Returns what was listed meanwhile. */
-async function register(role, service, PORT) {
-  const env = { POSTGRES_URL: roleUrl(postgres.adminUrl, role, SECRET), HOST: '127.0.0.1', PORT };
+async function register(role, service, port) {
+  const env = { POSTGRES_URL: roleUrl(postgres.adminUrl, role, SECRET) };
   const membership = new Membership(
     { service, env },
     new LiveSettings(),
     new Log('test', 'silent'),
   );
   try {
-    await membership.join(null);
+    await membership.join({ host: '127.0.0.1', port, rpcPort: null });
     return await listed();
   } finally {
     await membership.leave();
