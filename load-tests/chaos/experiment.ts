@@ -5,7 +5,7 @@
  */
 import { writeFileSync } from 'node:fs';
 import { waitFor } from '@doorbuster/cluster-ops';
-import { Home, httpUrl, lastWill, up } from '@doorbuster/native-stack';
+import { Home, lastWill, up } from '@doorbuster/native-stack';
 import { Shop } from '../lib/runner/shop.js';
 import { missingAfter } from './checker/progress.js';
 import { runRounds } from './faults/nemesis.js';
@@ -13,7 +13,7 @@ import { hasOwnNetwork } from './faults/network.js';
 import { needsNamespace, planRounds, type PlannedFault } from './faults/schedule.js';
 import { Stack } from './faults/stack.js';
 import { HISTORY_FORMAT, now, type Fault, type History } from './history.js';
-import { findImmortalSessions, ProcessWatch, readBooks } from './observe.js';
+import { awaitSettled, findImmortalSessions, ProcessWatch, readBooks } from './observe.js';
 import { Client } from './workload/client.js';
 import { BROWSE_LIMIT, setStage, SETTINGS } from './workload/stage.js';
 import { Workload } from './workload/workload.js';
@@ -29,8 +29,7 @@ async function run(stack: Stack, seed: number, minutes: number): Promise<History
   for (const [name, value] of Object.entries(SETTINGS)) {
     await stack.platform((platform) => platform.set(name, String(value)));
   }
-  const gateways = stack.plan.replicas.filter(({ service }) => service === 'gateway');
-  const urls = Object.fromEntries(gateways.map(({ id, port }) => [id, httpUrl(port)]));
+  const urls = stack.gatewayUrls;
   const shop = new Shop(Object.values(urls), loadKey, new AbortController().signal);
   const stage = await setStage(shop, adminToken, minutes);
 
@@ -45,7 +44,9 @@ async function run(stack: Stack, seed: number, minutes: number): Promise<History
 
   const planned = planRounds(seed, minutes);
   const isPossible = (fault: PlannedFault): boolean => hasOwnNetwork() || !needsNamespace(fault);
-  const rounds = planned.map((round) => round.filter(isPossible));
+  const aim = (fault: PlannedFault): PlannedFault =>
+    fault.kind === 'hold-stock' ? { ...fault, productId: stage.contended } : fault;
+  const rounds = planned.map((round) => round.filter(isPossible).map(aim));
   const storm = { from: now(), to: now() };
   const announce = ({ from, kind, target }: Fault): void =>
     report(`${((from - storm.from) / 1000).toFixed(0).padStart(4)} s  ${kind} ${target}`);
@@ -59,13 +60,16 @@ async function run(stack: Stack, seed: number, minutes: number): Promise<History
   storm.to = now();
 
   report('Letting the shop come to rest, and reading its books');
-  await serves(storm.to).catch(() => {}); // The checker says what is missing.
+  const refusedOrderIds = faults.flatMap(({ orderIds = [] }) => orderIds);
+  // If either times out, the checker says what is missing.
+  await Promise.allSettled([serves(storm.to), awaitSettled(stack, refusedOrderIds)]);
   await workload.stop();
   const books = await readBooks(stack);
   watch.stop();
   return {
     ...{ format: HISTORY_FORMAT, seed, minutes, browseLimit: BROWSE_LIMIT, storm, faults, books },
     supplied: stage.supplied,
+    stapleId: stage.staple,
     skipped: planned.flat().filter((fault) => !isPossible(fault)),
     ops: client.ops.sort((a, b) => a.sentAt - b.sentAt),
     heard: workload.heard,

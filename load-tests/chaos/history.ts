@@ -5,9 +5,13 @@
 import type { AuditReport } from '@doorbuster/audit';
 import type { SlotRange } from '@doorbuster/cluster-ops';
 import type { Line, OrderStatus, Receipt } from '@doorbuster/contracts';
+import type { SentWave } from './faults/flood.js';
 import type { PlannedFault } from './faults/schedule.js';
 
 export const HISTORY_FORMAT = 'doorbuster-chaos-1';
+
+/** In a healthy shop, an order has reached its final state this long after its 201. */
+export const SETTLE_MS = 3000;
 
 export const now = (): number => Math.round(performance.now() * 10) / 10;
 
@@ -16,10 +20,13 @@ export type Ask = { account?: number; session?: number } & (
   | { kind: 'flood'; burst: number }
   /** Shows a made-up session, which only the `state` shard of `slot` can turn down. */
   | { kind: 'probe'; slot: number }
-  | { kind: 'edit-cart'; productId: number; quantity: number }
+  | { kind: 'edit-cart'; productId: number; quantity: number; priceCents?: number }
   /** `lines` are what the shopper saw, in the cart or on the products' pages. */
   | { kind: 'order'; key: string; lines: Line[]; cartRevision?: string }
   | { kind: 'read-order'; orderId: number }
+  /** The operator's requests about held orders. */
+  | { kind: 'list-held' }
+  | { kind: 'decide'; orderId: number; decision: 'charge' | 'decline' }
   | { kind: 'sign-in' | 'sign-out' | 'me' | 'read-cart' | 'list-orders' | 'listen' | 'trespass' }
 );
 export type Kind = Ask['kind'];
@@ -69,6 +76,10 @@ export interface Fault extends PlannedFault, Span {
   slots: SlotRange[];
   /** From `struckAt` until then, nobody can have served those slots. */
   awayUntil?: number;
+  /** `refuse-charge`: the orders whose charges it had refused. */
+  orderIds?: number[];
+  /** A flood: what it sent, and how that was answered. */
+  waves?: SentWave[];
   /** Why it could not be caused, or what did not come back. */
   trouble?: string;
 }
@@ -86,7 +97,7 @@ export interface BookedOrder {
   status: OrderStatus;
   totalCents: number;
   lines: Line[];
-  /** Its entries in the payment ledger. */
+  /** Its entries in the payment ledger, under any of its keys. Not those that a fault planted. */
   charges: { amountCents: number; outcome: 'approved' | 'declined' }[];
 }
 
@@ -104,6 +115,8 @@ export interface History {
   browseLimit: number;
   /** The units that each product on sale began with. */
   supplied: { productId: number; units: number }[];
+  /** What the steady buyers order. Missing in older histories, which had no such buyers. */
+  stapleId?: number;
   /** From the first fault's turn to the end of the calm after the last. */
   storm: Span;
   ops: Op[];

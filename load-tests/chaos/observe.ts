@@ -1,9 +1,11 @@
 /** What the checker needs and no client can see: stalls, exits, session keys and the books. */
 import { readFileSync } from 'node:fs';
 import { audit } from '@doorbuster/audit';
+import { waitFor } from '@doorbuster/cluster-ops';
 import { ORDER_CHARGE_PREFIX } from '@doorbuster/contracts';
 import { withPostgres, type Home } from '@doorbuster/native-stack';
 import { connectCluster } from '@doorbuster/redis-patterns';
+import { NOBODY } from './faults/postgres.js';
 import type { Stack } from './faults/stack.js';
 import { now, type BookedOrder, type Books, type History, type Stall } from './history.js';
 
@@ -83,14 +85,30 @@ export async function findImmortalSessions({ clusters: { state } }: Stack): Prom
   return found;
 }
 
+/** Held orders stay reserved until the workload's operator has decided about them. */
+export function awaitSettled({ access }: Stack, orderIds: number[]): Promise<unknown> {
+  const sql = `SELECT FROM checkout.orders WHERE id = ANY($1) AND status = 'reserved'`;
+  return withPostgres(access.postgresUrl, (database) =>
+    waitFor(
+      'held orders to be settled',
+      async () => !(await database.query(sql, [orderIds])).rowCount,
+    ),
+  );
+}
+
+// An order's keys are `order-7`, and `order-7-2` and so on after the operator's decisions.
 const ORDERS = `
   SELECT id::integer, account_id::integer AS account, idempotency_key AS key, status,
          cart_revision AS "cartRevision", total_cents::integer AS "totalCents",
          (SELECT json_agg(json_build_object('productId', product, 'quantity', quantity, 'priceCents', price))
           FROM unnest(product_ids, quantities, prices_cents) AS line (product, quantity, price)) AS lines,
-         (SELECT coalesce(json_agg(json_build_object('amountCents', amount_cents, 'outcome', outcome)), '[]')
-          FROM payment.charges WHERE key = '${ORDER_CHARGE_PREFIX}' || orders.id) AS charges
-  FROM checkout.orders ORDER BY id`;
+         coalesce(charges, '[]') AS charges
+  FROM checkout.orders LEFT JOIN (
+    SELECT substring(key FROM '^${ORDER_CHARGE_PREFIX}([0-9]+)')::bigint AS id,
+           json_agg(json_build_object('amountCents', amount_cents, 'outcome', outcome)) AS charges
+    FROM payment.charges WHERE account_id <> ${NOBODY} GROUP BY 1
+  ) AS ledger USING (id)
+  ORDER BY id`;
 const STOCK = 'SELECT product_id AS "productId", available::integer FROM checkout.stock';
 
 /** Waits for the orders that are under way first. */

@@ -7,8 +7,8 @@ import { fileURLToPath } from 'node:url';
 import { down, ensureProgram, Home, makeDirectory, OPTION_NAMES } from '@doorbuster/native-stack';
 import type { Report } from '@doorbuster/native-stack';
 import { namespacePrefix } from './faults/network.js';
+import { PRODUCT_COUNT } from './faults/stack.js';
 import { HISTORY_FORMAT, type History } from './history.js';
-import { PRODUCT_COUNT } from './workload/stage.js';
 
 const EXPERIMENT = fileURLToPath(new URL('experiment.js', import.meta.url));
 

@@ -1,5 +1,5 @@
 /** Promise 7: quick answers, no process that dies of another's trouble, and products to read. */
-import { touches } from '../faults/schedule.js';
+import { isFlood, touches } from '../faults/schedule.js';
 import type { Fault, Op } from '../history.js';
 import { describe, endsProcess, outcomeOf, spanOf } from './evidence.js';
 import type { Evidence, Finding } from './evidence.js';
@@ -26,6 +26,9 @@ export function* shopKeepsAnswering(evidence: Evidence): Iterable<Finding> {
 
   for (const { kind, target, trouble, from: at } of faults) {
     if (trouble) yield { at, detail: `${kind} ${target} did not end well: ${trouble}` };
+  }
+  for (const fault of faults) {
+    if (evidence.isOtherwiseHealthy(fault)) yield* judgeFloodReplies(fault);
   }
   for (const what of missingAfter(ops, storm.to)) {
     yield { at: storm.to, detail: `No ${what} succeeded after the last fault` };
@@ -56,10 +59,24 @@ function* judgeReply(evidence: Evidence, op: Op): Iterable<Finding> {
   }
 }
 
-/** A read needs its gateway and Postgres. It must do without either cluster, or one catalog. */
+function* judgeFloodReplies({ from: at, waves = [] }: Fault): Iterable<Finding> {
+  for (const { reads, sent, served, shed, late } of waves) {
+    const of = `of ${sent} reads in a flood (${reads})`;
+    if (late > 0) yield { at, timed: true, detail: `${late} ${of} took over ${DEADLINE_MS} ms` };
+    const failed = sent - served - shed;
+    if (failed > 0)
+      yield { at, detail: `${failed} ${of} got neither 200 nor 503 with Retry-After` };
+  }
+}
+
+/**
+ * A read needs its gateway and Postgres, and may be shed in a flood of reads. It must do without
+ * either cluster, or one catalog.
+ */
 function owesProducts(evidence: Evidence, read: Op): boolean {
   const faults = evidence.faultsIn(spanOf(read));
   const hit = (part: string): boolean => faults.some((fault) => touches(fault, part));
+  if (faults.some(isFlood)) return false;
   if (faults.some(({ members }) => members.includes(read.gateway))) return false;
   return !hit('postgres') && ['catalog', 'cache', 'state'].filter(hit).length < 2;
 }

@@ -1,9 +1,12 @@
 /** The checker: a pure function from a history to a verdict. */
 import type { History } from '../history.js';
 import { shopKeepsAnswering } from './availability.js';
+import { boughtCartsStayGone, cartsKeepPrices } from './carts.js';
 import { Evidence, type Rule } from './evidence.js';
 import { failoverGapMs, shardsComeBack } from './failover.js';
 import { readsAreFresh } from './freshness.js';
+import { heldOrdersAreSettled } from './held-orders.js';
+import { ordersAreIsolated, otherOrdersIn } from './isolation.js';
 import { limitsHold } from './limits.js';
 import { auditPasses, oneOrderOneCharge, ordersFinishOnce, stockBalances } from './orders.js';
 import { enoughWasDone, tally, type Tally } from './progress.js';
@@ -11,15 +14,22 @@ import { sessionsEnd, shoppersSeeTheirOwn } from './sessions.js';
 
 const BREACHES_A_CHECK = 10;
 
-const CHECKS: [name: string, summary: string, rule: Rule][] = [
+const CHECKS: [name: string, summary: string, ...rules: Rule[]][] = [
   ['1', 'Stock is never oversold or stranded', stockBalances],
-  ['2', 'An accepted order reaches one final state', ordersFinishOnce],
-  ['3', 'One order and one charge, at the price seen', oneOrderOneCharge],
+  ['2', 'An accepted order reaches one final state', ordersFinishOnce, heldOrdersAreSettled],
+  [
+    '3',
+    'One order and one charge, at the price seen',
+    oneOrderOneCharge,
+    cartsKeepPrices,
+    boughtCartsStayGone,
+  ],
   ['4', 'A change shows on every gateway in time', readsAreFresh],
   ['5', 'Rate limits hold', limitsHold],
   ['6', 'Sessions expire, and a sign-out holds', sessionsEnd],
   ['7', 'The shop keeps answering, within 2 s', shopKeepsAnswering],
   ['8', 'Shoppers see only what is theirs', shoppersSeeTheirOwn],
+  ['9', 'No crowd or product stops other orders', ordersAreIsolated],
   ['failover', 'A state shard serves again within 7 s', shardsComeBack],
   ['audit', 'The books and the rankings agree', auditPasses],
   ['progress', 'Enough succeeded for the run to count', enoughWasDone],
@@ -41,6 +51,8 @@ export interface Verdict {
     /** Until its victims served again. */
     seconds: number;
     failoverGapSeconds?: number;
+    /** Where promise 9 was judged. */
+    otherOrders?: { sent: number; accepted: number };
   }[];
   skipped: { kind: string; target: string }[];
   requests: Tally[];
@@ -50,8 +62,8 @@ export function check(history: History): Verdict {
   const evidence = new Evidence(history);
   const seconds = (ms: number): number => Math.round(ms / 100) / 10;
   const clock = (at: number): number => seconds(at - history.storm.from);
-  const results = CHECKS.map(([check, summary, rule]) => {
-    const findings = [...rule(evidence)];
+  const results = CHECKS.map(([check, summary, ...rules]) => {
+    const findings = rules.flatMap((rule) => [...rule(evidence)]);
     // Those that no slow machine explains come first.
     return { check, summary, findings: findings.sort((a, b) => +!!a.timed - +!!b.timed) };
   });
@@ -73,7 +85,9 @@ export function check(history: History): Verdict {
       const { kind, target, members, from, to } = fault;
       const gapMs = failoverGapMs(evidence, fault);
       const times = { atSeconds: clock(from), seconds: seconds(to - from) };
-      return { kind, target, members, ...times, failoverGapSeconds: gapMs && seconds(gapMs) };
+      const failoverGapSeconds = gapMs && seconds(gapMs);
+      const otherOrders = otherOrdersIn(evidence, fault);
+      return { kind, target, members, ...times, failoverGapSeconds, otherOrders };
     }),
     skipped: history.skipped.map(({ kind, target }) => ({ kind, target })),
     requests: tally(history.ops).sort((a, b) => b.sent - a.sent),

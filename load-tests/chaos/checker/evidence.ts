@@ -1,5 +1,6 @@
 /** A history, with the questions that the rules ask of it. */
 import { keySlot } from '@doorbuster/redis-patterns';
+import { isContained } from '../faults/schedule.js';
 import type { BookedOrder, Fault, History, Kind, Op, Span } from '../history.js';
 
 /**
@@ -18,6 +19,8 @@ export interface Finding {
 export type Rule = (evidence: Evidence) => Iterable<Finding>;
 
 export const spanOf = (op: Op): Span => ({ from: op.sentAt, to: op.endedAt });
+export const isWithin = ({ sentAt }: Op, { from, to }: Span): boolean =>
+  from <= sentAt && sentAt <= to;
 export const succeeded = ({ status }: Op): boolean => status !== undefined && status < 300;
 export const describe = (op: Op): string => `${op.kind} at ${op.gateway}`;
 export const outcomeOf = ({ status, error }: Op): string => String(status ?? `no reply (${error})`);
@@ -30,9 +33,19 @@ export const endsProcess = ({ kind }: Fault): boolean => kind === 'kill' || kind
 
 export class Evidence {
   readonly orders: Map<number, BookedOrder>;
+  readonly hasBuyers: boolean;
+  /** Requests for orders that the shop has no good reason to refuse. A retry counts again. */
+  readonly steadyOrders: Op<'order'>[];
+  /** The orders whose first charge a fault made payment refuse. */
+  readonly refusedOrderIds: Set<number>;
 
   constructor(readonly history: History) {
     this.orders = new Map(history.books.orders.map((order) => [order.id, order]));
+    this.hasBuyers = history.stapleId !== undefined;
+    this.steadyOrders = this.ops('order').filter(
+      (op) => op.lines[0]!.productId === history.stapleId,
+    );
+    this.refusedOrderIds = new Set(history.faults.flatMap(({ orderIds = [] }) => orderIds));
   }
 
   ops<Of extends Kind>(...kinds: Of[]): Op<Of>[] {
@@ -42,6 +55,11 @@ export class Evidence {
   /** Those that were in force during a span, or had ended less than `afterMs` before it. */
   faultsIn({ from, to }: Span, afterMs = RECONNECT_MS): Fault[] {
     return this.history.faults.filter((fault) => fault.from <= to && from <= fault.to + afterMs);
+  }
+
+  /** Whether the only faults in a span are those that other shoppers must not notice. */
+  isOtherwiseHealthy(span: Span): boolean {
+    return this.faultsIn(span).every(isContained);
   }
 
   /** When a gateway was dead, starting or frozen by a fault. */

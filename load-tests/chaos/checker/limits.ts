@@ -1,9 +1,10 @@
 /** Promise 5. Each burst of the flood is a client with one window to itself. */
 import { browseLimitKey, loadClient } from '@doorbuster/contracts';
 import { groupBy } from '@doorbuster/redis-patterns';
-import { touches } from '../faults/schedule.js';
+import { isFlood, touches } from '../faults/schedule.js';
 import type { Fault, Op } from '../history.js';
-import { endsProcess, holdsKey, succeeded, type Evidence, type Finding } from './evidence.js';
+import { endsProcess, holdsKey, spanOf, succeeded } from './evidence.js';
+import type { Evidence, Finding } from './evidence.js';
 
 const WINDOW_MS = 60_000;
 /** A gateway takes a node that is this slow for one that is away. */
@@ -40,7 +41,10 @@ function* judgeBurst(evidence: Evidence, ops: Op[]): Iterable<Finding> {
   const faults = evidence.faultsIn(span);
   // A slot that moves takes its counter along.
   const outages = faults.filter((fault) => holdsCounter(fault, key) && fault.kind !== 'move-slots');
-  const admitted = ops.filter(isAdmitted);
+  // In a flood of reads, a request may be shed before the limiter is asked.
+  const mayBeShed = (op: Op): boolean =>
+    op.status === 503 && evidence.faultsIn(spanOf(op), 0).some(isFlood);
+  const admitted = ops.filter((op) => isAdmitted(op) && !mayBeShed(op));
   const byGateway = groupBy(admitted, ({ gateway }) => gateway);
   const restartsOf = (gateway: string): number =>
     faults.filter((fault) => endsProcess(fault) && fault.members.includes(gateway)).length;

@@ -2,7 +2,7 @@
 import type { Line, Receipt } from '@doorbuster/contracts';
 import { groupBy } from '@doorbuster/redis-patterns';
 import type { Op } from '../history.js';
-import type { Evidence, Finding } from './evidence.js';
+import { succeeded, type Evidence, type Finding } from './evidence.js';
 
 /** `./doorbuster audit` holds the books against each other, and knows nothing of the shoppers. */
 export function auditPasses({ history }: Evidence): Finding[] {
@@ -34,7 +34,9 @@ export function* ordersFinishOnce(evidence: Evidence): Iterable<Finding> {
   for (const { id, status } of evidence.orders.values()) {
     if (status === 'reserved') yield { detail: `Order ${id} never left reserved` };
   }
-  for (const { id, status, at } of receiptsOf(evidence)) {
+  const decided = evidence.ops('decide').filter(succeeded);
+  const toldOperator = decided.map(({ body, endedAt }) => ({ ...(body as Receipt), at: endedAt }));
+  for (const { id, status, at } of [...receiptsOf(evidence), ...toldOperator]) {
     const booked = evidence.orders.get(id)?.status;
     if (!booked) yield { at, detail: `Order ${id} was shown, and Postgres does not have it` };
     else if (status !== 'reserved' && status !== booked) {
@@ -65,6 +67,8 @@ export function* oneOrderOneCharge(evidence: Evidence): Iterable<Finding> {
     if (twins.length > 1) yield { detail: `${name} gave ${twins.length} orders` };
   }
 
+  const declines = evidence.ops('decide').filter(({ decision }) => decision === 'decline');
+  const declinedByOperator = new Set(declines.map(({ orderId }) => orderId));
   for (const order of orders) {
     const { id, status, lines, charges, totalCents } = order;
     const asked = attempts.get(keyOf(order))?.find(mayHaveOrdered);
@@ -75,7 +79,11 @@ export function* oneOrderOneCharge(evidence: Evidence): Iterable<Finding> {
     const cents = lines.reduce((sum, line) => sum + line.quantity * line.priceCents, 0);
     const due = `${cents} cents ${status === 'confirmed' ? 'approved' : 'declined'}`;
     const ledger = charges.map((charge) => `${charge.amountCents} cents ${charge.outcome}`).join();
-    if (status !== 'reserved' && (ledger !== due || totalCents !== cents)) {
+    if (status === 'reserved') continue;
+    if (declinedByOperator.has(id)) {
+      if (status === 'declined' && charges.length === 0) continue;
+      yield { detail: `The operator declined order ${id}. It is ${status}, and has [${ledger}]` };
+    } else if (ledger !== due || totalCents !== cents) {
       yield { detail: `Order ${id} of ${totalCents} cents needs ${due}, and has [${ledger}]` };
     }
   }

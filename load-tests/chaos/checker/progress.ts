@@ -1,6 +1,7 @@
 /** A shop that refuses everything breaks few promises. So a run also has to have got work done. */
 import { groupBy } from '@doorbuster/redis-patterns';
 import type { Kind, Op } from '../history.js';
+import { cartPurchases } from './carts.js';
 import { describe, succeeded, type Evidence, type Finding } from './evidence.js';
 
 /** What a shop that has recovered does on every gateway. */
@@ -50,8 +51,8 @@ export function tally(ops: Op[]): Tally[] {
   });
 }
 
-export function* enoughWasDone({ history }: Evidence): Iterable<Finding> {
-  const { ops, heard, faults, minutes, storm } = history;
+export function* enoughWasDone(evidence: Evidence): Iterable<Finding> {
+  const { ops, heard, faults, minutes, storm } = evidence.history;
   const inStorm = ops.filter(({ sentAt }) => storm.from <= sentAt && sentAt < storm.to);
   const tooLittle = (detail: string): Finding => ({ detail, timed: true });
 
@@ -66,5 +67,16 @@ export function* enoughWasDone({ history }: Evidence): Iterable<Finding> {
   }
   if (!ops.some(({ status }) => status === 429)) yield tooLittle('The flood was never limited');
   if (heard.length === 0) yield tooLittle('No order event was heard');
+  if (evidence.hasBuyers) yield* [...untestedCartRules(evidence)].map(tooLittle);
   if (faults.length === 0) yield { detail: 'No fault was caused' };
+}
+
+function* untestedCartRules(evidence: Evidence): Iterable<string> {
+  const edits = evidence.ops('edit-cart').filter(succeeded);
+  if (edits.every((op) => op.priceCents === undefined)) yield 'No cart edit with a price succeeded';
+
+  const reads = evidence.ops('read-cart').filter(succeeded);
+  const wasReadAgain = ({ account, endedAt }: Op): boolean =>
+    reads.some((read) => read.account === account && read.sentAt > endedAt);
+  if (!cartPurchases(evidence).some(wasReadAgain)) yield 'No cart was bought and read again';
 }

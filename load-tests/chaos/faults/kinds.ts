@@ -3,13 +3,17 @@ import { listSlots, moveSlots, waitFor } from '@doorbuster/cluster-ops';
 import type { ClusterAdmin, ClusterNode } from '@doorbuster/cluster-ops';
 import { isAlive, LOOPBACK, signalProcess, withPostgres } from '@doorbuster/native-stack';
 import { keySlot } from '@doorbuster/redis-patterns';
+import type { Fault } from '../history.js';
+import { flood, OVERLOAD, STAMPEDE } from './floods.js';
 import { dropPackets, localPortsOf, toAndFrom } from './network.js';
+import { holdStockRow, refuseCharges, slowDown } from './postgres.js';
 import type { FaultKind } from './schedule.js';
 import type { Stack, Victim } from './stack.js';
 
-/** Ends a fault. A kind that returns none is over as soon as it has struck. */
+/** Ends a fault. A kind that returns none is over when its strike returns. */
 type Lift = () => unknown;
-type Strike = (victims: Victim[], stack: Stack) => Promise<Lift | void>;
+/** It may add to `fault` what the checker needs to know. */
+type Strike = (victims: Victim[], stack: Stack, fault: Fault) => Promise<Lift | void>;
 
 const MEGABYTE = 2 ** 20;
 const JUNK = { keys: 64, value: 'x'.repeat(MEGABYTE / 16) };
@@ -22,6 +26,16 @@ export const strikes: Record<FaultKind, Strike> = {
   partition: ([victim]) => dropPackets(victim!.ports.flatMap(toAndFrom)),
   'split-brain': splitBrain,
   'move-slots': moveToSpare,
+  wipe,
+  slow: slowDown,
+  'hold-stock': (_, stack, fault) => holdStockRow(stack, fault),
+  'refuse-charge': (_, stack, fault) => refuseCharges(stack, fault),
+  'flood-reads': (_, stack, fault) => flood(stack, fault, OVERLOAD),
+
+  async 'flood-cold-cache'(victims, stack, fault) {
+    await wipe(victims);
+    await flood(stack, fault, STAMPEDE);
+  },
 
   async 'drop-connections'(victims, { access }) {
     for (const { redis } of victims) {
@@ -37,10 +51,6 @@ export const strikes: Record<FaultKind, Strike> = {
         );
       }
     }
-  },
-
-  async wipe(victims) {
-    await Promise.all(primariesOf(victims).map(({ admin, node }) => admin.node(node).flushall()));
   },
 
   async 'fill-memory'(victims) {
@@ -62,6 +72,10 @@ export const strikes: Record<FaultKind, Strike> = {
 
 function primariesOf(victims: Victim[]): NonNullable<Victim['redis']>[] {
   return victims.flatMap(({ redis }) => (redis?.node.role === 'primary' ? [redis] : []));
+}
+
+async function wipe(victims: Victim[]): Promise<void> {
+  await Promise.all(primariesOf(victims).map(({ admin, node }) => admin.node(node).flushall()));
 }
 
 /** The supervisor starts them again. */

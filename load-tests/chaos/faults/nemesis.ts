@@ -40,7 +40,7 @@ async function cause(
     onStrike(fault);
 
     fault.from = now();
-    const lift = await strikes[planned.kind](victims, stack);
+    const lift = await strikes[planned.kind](victims, stack, fault);
     fault.struckAt = now();
     const liftAt = fault.struckAt + (lift ? planned.holdMs : 0);
     try {

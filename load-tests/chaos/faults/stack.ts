@@ -7,6 +7,8 @@ import type { Home, LastWill, Plan, ProcessIdentity, ShopAccess } from '@doorbus
 import { Platform } from '@doorbuster/service-kit/platform';
 import { touches, type PlannedFault } from './schedule.js';
 
+/** Enough that a crowd of lookups takes seconds to fill an emptied cache. */
+export const PRODUCT_COUNT = 40_000;
 /** A busy machine takes its time over starting a service. */
 const START = { intervalMs: 100, timeoutMs: 180_000 };
 
@@ -24,6 +26,8 @@ export class Stack {
   readonly plan: Plan;
   readonly access: ShopAccess;
   readonly clusters: Record<ClusterName, ClusterAdmin>;
+  /** Gateway → its URL. */
+  readonly gatewayUrls: Record<string, string>;
   private readonly frozen = new Set<ProcessIdentity>();
   private readonly will: LastWill;
 
@@ -33,6 +37,8 @@ export class Stack {
     this.access = accessOf(plan, secrets);
     const { cache, state } = this.access.controlRedisUrls;
     this.clusters = { cache: new ClusterAdmin(cache), state: new ClusterAdmin(state) };
+    const gateways = plan.replicas.filter(({ service }) => service === 'gateway');
+    this.gatewayUrls = Object.fromEntries(gateways.map(({ id, port }) => [id, httpUrl(port)]));
     this.will = lastWill('kill -s CONT $words', []);
   }
 
@@ -46,7 +52,7 @@ export class Stack {
       ...(touches(fault, 'cache') ? await this.nodesOf('cache') : []),
       ...(touches(fault, 'state') ? await this.nodesOf('state') : []),
     ];
-    if (/cluster|everything/.test(fault.target)) return all;
+    if (all.length === 0 || /cluster|everything/.test(fault.target)) return all;
 
     // Not the spare shard, which nobody would miss.
     const primaries = all.filter(({ redis }) => !redis || redis.node.role === 'primary');

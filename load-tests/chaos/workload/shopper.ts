@@ -1,50 +1,17 @@
-/** One shopper, who keeps trying whatever the shop says. */
+/** A customer who does a bit of everything, and some of it twice at once. */
 import type { IncomingMessage } from 'node:http';
 import { createInterface } from 'node:readline';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Line, Receipt } from '@doorbuster/contracts';
-import pTimeout from 'p-timeout';
-import { now, type Ask, type HeardOrder, type Op } from '../history.js';
-import type { Call, Client } from './client.js';
-import { PASSWORD, type Account, type Stage } from './stage.js';
+import { now, type Op } from '../history.js';
+import { Customer } from './customer.js';
 
-/** Then the shopper clicks again, while the first request is still under way. */
-const PATIENCE_MS = 2500;
-const RETRY_MS = 300;
-const TRIES = 20;
-
-export interface Session {
-  account: number;
-  /** Stands for the token in the history. */
-  session: number;
-  token: string;
-}
-
-/** What the shoppers of one run share. */
-export interface Crowd {
-  client: Client;
-  stage: Stage;
-  signal: AbortSignal;
-  heard: HeardOrder[];
-  orderIds: number[];
-  signedOut: Session[];
-}
-
-export class Shopper {
-  private current?: Session;
-  private sessions = 0;
-  private orders = 0;
+export class Shopper extends Customer {
+  /** By product, from the last visit to its page. Many have changed since. */
+  private readonly seenPrices = new Map<number, number>();
   private stream?: IncomingMessage;
   private lastEventId?: string;
 
-  constructor(
-    private readonly crowd: Crowd,
-    private readonly account: Account,
-    private readonly random: () => number,
-  ) {}
-
-  async act(): Promise<unknown> {
-    if (!this.current) return this.signIn();
+  protected async shop(): Promise<unknown> {
     if (!this.stream) await this.listen();
     const wish = this.random();
     if (wish < 0.25) return this.buyAtOnce();
@@ -54,14 +21,6 @@ export class Shopper {
     if (wish < 0.9) return this.send({ kind: 'list-orders' }, { path: '/api/orders?limit=5' });
     if (wish < 0.94) return this.trespass();
     return this.signOut();
-  }
-
-  private async signIn(): Promise<void> {
-    const { id: account, email } = this.account;
-    const call = { method: 'POST', path: '/api/auth/login', body: { email, password: PASSWORD } };
-    const token = (await this.send({ kind: 'sign-in', account }, call))?.body?.token;
-    if (token) this.current = { account, session: ++this.sessions, token };
-    else await sleep(PATIENCE_MS * this.random());
   }
 
   private async signOut(): Promise<void> {
@@ -78,22 +37,36 @@ export class Shopper {
 
   /** No two shoppers ask for the same quantity, so a line in the wrong cart gives itself away. */
   private async editCart(): Promise<void> {
-    const [productId, quantity] = [this.anyProduct(), this.account.id];
-    const call = { method: 'PUT', path: `/api/cart/items/${productId}`, body: { quantity } };
-    await this.send({ kind: 'edit-cart', productId, quantity }, call);
+    const productId = this.anyProduct();
+    const priceCents = this.random() < 0.5 ? this.seenPrices.get(productId) : undefined;
+    await this.putLine(productId, { quantity: this.account.id, priceCents });
   }
 
-  /** From two tabs at once, each with a key of its own. */
+  private putLine(
+    productId: number,
+    body: { quantity: number; priceCents?: number },
+  ): Promise<unknown> {
+    const call = { method: 'PUT', path: `/api/cart/items/${productId}`, body };
+    return this.send({ kind: 'edit-cart', productId, ...body }, call);
+  }
+
+  private readCart(): Promise<Op | undefined> {
+    return this.send({ kind: 'read-cart' }, { path: '/api/cart' });
+  }
+
+  /** From two tabs at once, each with a key of its own. A tab that succeeds reads the cart again. */
   private async buyCart(): Promise<void> {
-    const cart = (await this.send({ kind: 'read-cart' }, { path: '/api/cart' }))?.body;
+    const cart = (await this.readCart())?.body;
     if (!cart?.items?.length) return;
     const { items, revision } = cart;
-    const [first] = await Promise.all([this.order(items, revision), this.order(items, revision)]);
+    const buyInTab = async (): Promise<Op | undefined> => {
+      const op = await this.buy(items, revision);
+      if (op?.status === 201) await this.readCart();
+      return op;
+    };
+    const [first] = await Promise.all([buyInTab(), buyInTab()]);
     if (first?.status !== 409) return;
-    for (const { productId } of items) {
-      const call = { method: 'PUT', path: `/api/cart/items/${productId}`, body: { quantity: 0 } };
-      await this.send({ kind: 'edit-cart', productId, quantity: 0 }, call);
-    }
+    for (const { productId } of items) await this.putLine(productId, { quantity: 0 });
   }
 
   private async buyAtOnce(): Promise<void> {
@@ -103,24 +76,20 @@ export class Shopper {
       { path: `/api/products/${productId}` },
     );
     if (page?.status !== 200) return;
-    await this.order([{ productId, quantity: 2, priceCents: page.body!.priceCents! }]);
+    const priceCents = page.body!.priceCents!;
+    this.seenPrices.set(productId, priceCents);
+    await this.buy([{ productId, quantity: 2, priceCents }]);
   }
 
-  /** Every shopper uses the same keys. A third of the orders are a double click. */
-  private async order(lines: Line[], cartRevision?: string): Promise<Op | undefined> {
-    const key = `order-${++this.orders}`;
-    const ask: Ask = { kind: 'order', key, lines, cartRevision };
-    const body = cartRevision ? { cartRevision } : { items: lines };
-    const call = { method: 'POST', path: '/api/orders', headers: { 'idempotency-key': key }, body };
-    const clicks = Array.from({ length: this.random() < 1 / 3 ? 2 : 1 });
-    const [op] = await Promise.all(clicks.map(() => this.insist(ask, call)));
+  /** A third of the orders are a double click. */
+  private async buy(lines: Line[], cartRevision?: string): Promise<Op | undefined> {
+    const op = await this.order(lines, this.random() < 1 / 3 ? 2 : 1, cartRevision);
     if (op?.status === 201) this.crowd.orderIds.push(op.body!.id!);
     return op;
   }
 
   private async lookAtAnyOrder(): Promise<void> {
-    const orderId = this.anyOf(this.crowd.orderIds.slice(-20)) ?? 1;
-    await this.send({ kind: 'read-order', orderId }, { path: `/api/orders/${orderId}` });
+    await this.readOrder(this.anyOf(this.crowd.orderIds.slice(-20)) ?? 1);
   }
 
   private async trespass(): Promise<void> {
@@ -146,24 +115,6 @@ export class Shopper {
     };
     const headers = this.lastEventId ? { 'last-event-id': this.lastEventId } : undefined;
     await this.send({ kind: 'listen' }, { path: '/api/events', headers, onStream });
-  }
-
-  /** Repeats a request for as long as its outcome is unknown. */
-  private async insist(ask: Ask, call: Call): Promise<Op | undefined> {
-    for (let tries = 0; tries < TRIES && !this.crowd.signal.aborted; tries++) {
-      const op = await this.send(ask, call);
-      if (op?.status && op.status !== 503 && op.body?.code !== 'checkout-in-progress') return op;
-      await sleep(RETRY_MS);
-    }
-    return undefined;
-  }
-
-  private async send(ask: Ask, call: Call, as = this.current): Promise<Op | undefined> {
-    const who = ask.kind !== 'read' && as && { account: as.account, session: as.session };
-    const sending = this.crowd.client.send({ ...ask, ...who }, { ...call, token: as?.token });
-    const op = await pTimeout(sending, { milliseconds: PATIENCE_MS, message: false });
-    if (op?.status === 401 && as === this.current) this.current = undefined;
-    return op;
   }
 
   private anyProduct(): number {

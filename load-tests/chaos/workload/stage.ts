@@ -2,10 +2,9 @@
 import type { Shop } from '../../lib/runner/shop.js';
 import type { History } from '../history.js';
 
-export const PRODUCT_COUNT = 500;
+export const PRICE_CENTS = 1000;
 export const BROWSE_LIMIT = 30;
 export const PASSWORD = 'a shopper under chaos';
-const SHOPPERS = 9;
 
 /** Low enough for a modest load to reach the limit, heat a key and be declined. */
 export const SETTINGS = {
@@ -27,36 +26,50 @@ export interface Stage {
   quiet: number;
   /** It sells out late in the run. */
   scarce: number;
+  /** The steady buyers order it. No fault is aimed at it. */
+  staple: number;
+  /** Other buyers order it, and a fault may hold its stock row. */
+  contended: number;
   supplied: History['supplied'];
-  accounts: Account[];
+  accounts: Record<'shoppers' | 'stapleBuyers' | 'contendedBuyers', Account[]>;
 }
 
 export async function setStage(shop: Shop, adminToken: string, minutes: number): Promise<Stage> {
   const supplied: Stage['supplied'] = [];
   const putOnSale = async (name: string, units: number): Promise<number> => {
-    const product = { name, priceCents: 1000 };
+    const product = { name, priceCents: PRICE_CENTS };
     const { id } = await shop.administer<{ id: number }>(adminToken, 'POST', 'products', product);
     await shop.administer(adminToken, 'PUT', `products/${id}/stock`, { available: units });
     supplied.push({ productId: id, units });
     return id;
   };
 
-  const accounts: Account[] = [];
-  for (let number = 1; number <= SHOPPERS; number++) {
-    const email = `shopper-${number}@example.com`;
-    const { status, body } = await shop.request<{ token: string }>('/api/auth/register', {
-      method: 'POST',
-      body: { email, password: PASSWORD },
-    });
-    if (status !== 201) throw new Error(`The shop answered ${status} to a registration`);
-    const me = await shop.request<Account>('/api/auth/me', { token: body.token });
-    accounts.push({ id: me.body.id, email });
-  }
+  const register = async (name: string, count: number): Promise<Account[]> => {
+    const accounts: Account[] = [];
+    for (let number = 1; number <= count; number++) {
+      const email = `${name}-${number}@example.com`;
+      const { status, body } = await shop.request<{ token: string }>('/api/auth/register', {
+        method: 'POST',
+        body: { email, password: PASSWORD },
+      });
+      if (status !== 201) throw new Error(`The shop answered ${status} to a registration`);
+      const me = await shop.request<Account>('/api/auth/me', { token: body.token });
+      accounts.push({ id: me.body.id, email });
+    }
+    return accounts;
+  };
+
   return {
     celebrity: await putOnSale('Celebrity', 1_000_000),
     quiet: await putOnSale('Quiet seller', 1_000_000),
     scarce: await putOnSale('Scarce', Math.ceil(minutes * 200)),
+    staple: await putOnSale('Staple', 1_000_000),
+    contended: await putOnSale('Contended', 1_000_000),
     supplied,
-    accounts,
+    accounts: {
+      shoppers: await register('shopper', 9),
+      stapleBuyers: await register('staple-buyer', 10),
+      contendedBuyers: await register('contended-buyer', 2),
+    },
   };
 }

@@ -7,11 +7,16 @@ import { SLOT_COUNT } from '@doorbuster/cluster-ops';
 import { keySlot } from '@doorbuster/redis-patterns';
 import { randomAt } from '../../lib/traffic/crowd.js';
 import type { HeardOrder } from '../history.js';
+import { Buyer } from './buyer.js';
 import type { Client } from './client.js';
-import { Shopper, type Crowd } from './shopper.js';
-import { BROWSE_LIMIT, PRODUCT_COUNT, type Stage } from './stage.js';
+import type { Crowd } from './customer.js';
+import { Operator } from './operator.js';
+import { Shopper } from './shopper.js';
+import { BROWSE_LIMIT, type Account, type Stage } from './stage.js';
 
 const STATE_SHARDS = 3;
+/** The readers go round this many products, so that they meet cached ones too. */
+const LONG_TAIL = 499;
 /** More than a window, so that the forger's address starts each burst with a full allowance. */
 const FORGE_EVERY_MS = 100_000;
 
@@ -32,10 +37,14 @@ export class Workload {
   ) {
     const { signal } = this.stopping;
     this.crowd = { client, stage, signal, heard: this.heard, orderIds: [], signedOut: [] };
-    for (const account of stage.accounts) {
+    for (const account of stage.accounts.shoppers) {
       const shopper = new Shopper(this.crowd, account, this.newRandom());
       this.repeat(600, () => shopper.act());
     }
+    this.addBuyers(stage.accounts.stapleBuyers, stage.staple);
+    this.addBuyers(stage.accounts.contendedBuyers, stage.contended);
+    const operator = new Operator(client, adminToken, this.newRandom());
+    this.repeat(1000, () => operator.act());
     for (const gateway of client.gateways) {
       this.repeat(100, (turn) => this.browse(gateway, turn));
     }
@@ -49,6 +58,13 @@ export class Workload {
     this.stopping.abort();
     await Promise.all(this.actors);
     await this.client.close();
+  }
+
+  private addBuyers(accounts: Account[], productId: number): void {
+    for (const account of accounts) {
+      const buyer = new Buyer(this.crowd, account, this.newRandom(), productId);
+      this.repeat(450, () => buyer.act());
+    }
   }
 
   private repeat(pauseMs: number, act: (turn: number) => Promise<unknown>): void {
@@ -76,7 +92,7 @@ export class Workload {
   private browse(gateway: string, turn: number): Promise<unknown> {
     const { celebrity, quiet } = this.stage;
     if (turn % 10 === 0) return this.read(quiet, gateway);
-    return this.read(turn % 2 === 1 ? celebrity : 1 + (turn % (PRODUCT_COUNT - 1)), gateway);
+    return this.read(turn % 2 === 1 ? celebrity : 1 + (turn % LONG_TAIL), gateway);
   }
 
   /** Then it reads the product on every gateway, just after each bound on staleness. */

@@ -56,13 +56,14 @@ function print(verdict: Verdict, history: string): void {
     seconds === undefined ? '' : `${seconds.toFixed(1)} s`;
   console.log();
   printTable(
-    ['At', 'Fault', 'Target', 'Over after', 'Shard served after'],
-    faults.map(({ kind, target, members, ...times }) => [
+    ['At', 'Fault', 'Target', 'Over after', 'Shard served after', 'Other orders accepted'],
+    faults.map(({ kind, target, members, otherOrders, ...times }) => [
       time(times.atSeconds),
       kind,
       members.length === 1 && members[0] !== target ? `${target} (${members[0]})` : target,
       time(times.seconds),
       time(times.failoverGapSeconds),
+      otherOrders ? `${otherOrders.accepted} of ${otherOrders.sent}` : '',
     ]),
   );
   if (skipped.length > 0) console.log(`Skipped, without a network namespace: ${skipped.length}`);
@@ -73,14 +74,14 @@ function print(verdict: Verdict, history: string): void {
     requests.map((of) => [of.kind, of.sent, of.succeeded, of.refused, of.unknown]),
   );
 
+  const outcomeOf = ({ check, breaches }: Verdict['checks'][number]): string => {
+    if (check === '9' && !faults.some(({ otherOrders }) => otherOrders)) return 'not tested';
+    return breaches === 0 ? colors.green('none') : colors.red(breaches);
+  };
   console.log();
   printTable(
     ['Promise', '', 'Breaches'],
-    checks.map(({ check, summary, breaches }) => [
-      check,
-      summary,
-      breaches === 0 ? colors.green('none') : colors.red(breaches),
-    ]),
+    checks.map((of) => [of.check, of.summary, outcomeOf(of)]),
   );
   if (!passed) console.log();
   for (const { check, atSeconds, detail, timed } of breaches) {
