@@ -22,7 +22,7 @@ function processesOfRun() {
 
 test('a short seed breaks no promise, and leaves the running shop alone', async () => {
   const shopBefore = stack.home.livePids();
-  const running = stack.cli('chaos', '--seed', '4', '--minutes', '0.2', '--json');
+  const running = stack.cli('chaos', '--seed', '1379', '--minutes', '0.42', '--json');
   const processes = await processesOfRun();
   const { stdout, stderr, exitCode } = await running;
   if (!stdout) throw new Error(stderr);
@@ -34,11 +34,14 @@ test('a short seed breaks no promise, and leaves the running shop alone', async 
   expect(verdict.faults).toMatchObject([
     { kind: 'wipe', target: 'cache cluster' },
     { kind: 'kill', target: 'state primary', failoverGapSeconds: expect.any(Number) },
+    { kind: 'refuse-charge' },
   ]);
   expect(processes.filter(isAlive)).toEqual([]);
   expect(stack.home.livePids()).toEqual(shopBefore);
 
   const history = JSON.parse(readFileSync(verdict.history, 'utf8'));
+  const decisions = history.ops.filter(({ kind }) => kind === 'decide');
+  expect(decisions).not.toEqual([]);
   history.books.orders[0].charges = [];
   writeFileSync(verdict.history, JSON.stringify(history));
   const replay = await stack.cli('chaos', '--replay', verdict.history);
