@@ -64,8 +64,8 @@ function* judgeFloodReplies({ from: at, waves = [] }: Fault): Iterable<Finding> 
     const of = `of ${sent} reads in a flood (${reads})`;
     if (late > 0) yield { at, timed: true, detail: `${late} ${of} took over ${DEADLINE_MS} ms` };
     const failed = sent - served - shed;
-    if (failed > 0)
-      yield { at, detail: `${failed} ${of} got neither 200 nor 503 with Retry-After` };
+    const detail = `${failed} ${of} got neither 200 nor 503 with Retry-After`;
+    if (failed > 0) yield { at, timed: failed <= late, detail };
   }
 }
 

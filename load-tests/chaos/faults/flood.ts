@@ -27,7 +27,7 @@ export interface SentWave extends Wave {
   served: number;
   /** 503 with `Retry-After`. The rest got another reply, or none. */
   shed: number;
-  /** Replies that started after 2 s. */
+  /** Requests that had no reply after 2 s. */
   late: number;
 }
 
@@ -51,8 +51,9 @@ export async function sendFlood(flood: Flood): Promise<SentWave[]> {
     // Each request comes from a new client, so that no rate limit protects the shop.
     const headers = { 'x-load-client': `crowd-${seed}-${number}`, 'x-load-key': loadKey };
     const sentAt = performance.now();
+    let repliedAt: number | undefined;
     const request = get(url, { agent, headers, timeout: TIMEOUT_MS }, (reply) => {
-      if (performance.now() - sentAt > LATE_MS) wave.late++;
+      repliedAt = performance.now();
       reply.resume().once('end', () => {
         if (reply.statusCode === 200) wave.served++;
         if (reply.statusCode === 503 && reply.headers['retry-after']) wave.shed++;
@@ -61,7 +62,10 @@ export async function sendFlood(flood: Flood): Promise<SentWave[]> {
     request.on('timeout', () => request.destroy()).on('error', () => {});
     const closed = new Promise((resolve) => request.once('close', resolve));
     inFlight.add(closed);
-    void closed.then(() => inFlight.delete(closed));
+    void closed.then(() => {
+      inFlight.delete(closed);
+      if ((repliedAt ?? performance.now()) - sentAt > LATE_MS) wave.late++;
+    });
     wave.sent++;
   };
 

@@ -16,6 +16,8 @@ export class Buyer extends Customer {
     private readonly productId: number,
   ) {
     super(crowd, account, random);
+    // Already signed in, so that the first fault meets every buyer at work.
+    this.current = { account: account.id, session: 0, token: account.token };
   }
 
   protected async shop(): Promise<void> {

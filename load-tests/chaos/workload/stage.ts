@@ -17,6 +17,8 @@ export const SETTINGS = {
 export interface Account {
   id: number;
   email: string;
+  /** Of the session that its registration began. */
+  token: string;
 }
 
 export interface Stage {
@@ -53,8 +55,8 @@ export async function setStage(shop: Shop, adminToken: string, minutes: number):
         body: { email, password: PASSWORD },
       });
       if (status !== 201) throw new Error(`The shop answered ${status} to a registration`);
-      const me = await shop.request<Account>('/api/auth/me', { token: body.token });
-      accounts.push({ id: me.body.id, email });
+      const me = await shop.request<{ id: number }>('/api/auth/me', { token: body.token });
+      accounts.push({ id: me.body.id, email, token: body.token });
     }
     return accounts;
   };
