@@ -63,7 +63,7 @@ test('an order goes back into the cart once, at its own prices, even after a fai
   );
   await page.goto('/orders');
   await button(page, 'Show more').waitFor();
-  expect(await page.getByText('No orders yet').count()).toBe(0);
+  const saidNoOrders = await page.getByText('No orders yet').isVisible();
   await eventually(async () => {
     await button(page, 'Show more').click({ timeout: 1000 });
     await button(page, 'Put it back in the cart').waitFor({ timeout: 1000 });
@@ -76,6 +76,7 @@ test('an order goes back into the cart once, at its own prices, even after a fai
   await button(page, 'Put it back in the cart').dblclick();
   await see(page, 'Total for 6 items');
   expect(await lines()).toEqual(items);
+  expect(saidNoOrders).toBe(false);
 });
 
 test('what is typed is what is bought: 0 is none, and anything invalid stops the order', async () => {

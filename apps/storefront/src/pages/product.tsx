@@ -4,7 +4,7 @@ import { Link } from 'wouter';
 import { withQuery } from '../api/http';
 import { useProduct, useStock, useView } from '../api/products';
 import { add, lineOf } from '../cart/edits';
-import { useCartEdit } from '../cart/use-cart';
+import { useCart, useCartEdit } from '../cart/use-cart';
 import { money } from '../format';
 import { Figures, LiveOffer } from '../parts/live-facts';
 import { parseQuantity, Quantity } from '../parts/quantity';
@@ -62,7 +62,7 @@ function AddToCart({ product: { id: productId, priceCents } }: { product: Produc
   const quantity = parseQuantity(typed, 1);
   const isSoldOut = useStock(productId).data?.available === 0;
   const edit = useCartEdit();
-  const added = edit.data && lineOf(edit.data.items, productId);
+  const line = lineOf(useCart().data?.items ?? [], productId);
 
   return (
     <>
@@ -77,11 +77,11 @@ function AddToCart({ product: { id: productId, priceCents } }: { product: Produc
         </button>
       </div>
       <Failure error={edit.error} />
-      {added && (
+      {edit.isSuccess && line && (
         <p className="notice" data-tone="good" role="status">
           It is in your cart.{' '}
-          {added.priceCents !== priceCents &&
-            `Your cart has the earlier price, ${money(added.priceCents)}. Checkout will ask you to accept the new one. `}
+          {line.priceCents !== priceCents &&
+            `Your cart has the earlier price, ${money(line.priceCents)}. Checkout will ask you to accept the new one. `}
           <Link href="/cart">Go to checkout</Link>
         </p>
       )}
