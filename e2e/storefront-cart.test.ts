@@ -106,8 +106,7 @@ test('a quantity that could not be saved stays on the page, and the old one is n
   const { page, orders } = await atTheTill(await stockedProduct());
   const refusals = [
     [503, 'unavailable', 'There is no room for carts'],
-    [503, 'unavailable', 'There is still no room'],
-    [409, 'checkout-in-progress', 'An order is being placed'],
+    [429, 'rate-limited', 'There is still no room'],
   ];
   await page.route(EDITS, (route) =>
     refusals.length > 0 ? refuse(route, ...refusals.shift()) : route.continue(),

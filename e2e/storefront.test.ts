@@ -142,7 +142,7 @@ test('markup and other scripts stay text, and the drawer places the key', async 
 
   await press(page, 'Under the hood');
   await see(page, /From (Postgres|Redis) in [\d.]+ ms/);
-  await see(page, `Keyproduct:${id}Slot${keySlot(`product:${id}`)}Node127.0.0.1:`);
+  await see(page, `Keyproduct:${id}Slot${keySlot(`product:${id}`)}Nodeshard `);
 
   await page.getByRole('searchbox').fill(name);
   await page.keyboard.press('Enter');

@@ -2,7 +2,7 @@ import type { Receipt } from '@doorbuster/contracts';
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import { tellOtherTabs } from '../cart/other-tabs';
 import { client, readAgain } from './client';
-import { backoff, call, type ApiError } from './http';
+import { call, type ApiError } from './http';
 
 const ORDER_RETRIES = 6;
 
@@ -19,7 +19,8 @@ export function useCheckout(): Checkout {
       call<Receipt>('POST', '/api/orders', { cartRevision }, { 'idempotency-key': cartRevision }),
     scope: { id: 'cart' }, // Edits wait for the outcome.
     retry: (failures, error) => failures < ORDER_RETRIES && error.isPassing,
-    retryDelay: backoff,
+    // Backoff with jitter, so that a crowd which was refused together does not return together.
+    retryDelay: (failures, error) => error.retryAfterMs + Math.random() * 250 * 2 ** failures,
     // Or the next page would first show the list without this order, such as "No orders yet".
     onSuccess: () => void client.resetQueries({ queryKey: ['orders'] }),
     onSettled: (receipt) => {

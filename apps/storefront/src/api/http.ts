@@ -26,10 +26,6 @@ export class ApiError extends Error {
   }
 }
 
-/** With jitter, so that a crowd which was refused together does not return together. */
-export const backoff = (failures: number, error: ApiError): number =>
-  error.retryAfterMs + Math.random() * 250 * 2 ** failures;
-
 /** Calls the API, and tells the drawer. Whatever goes wrong is thrown as an `ApiError`. */
 export async function call<Reply>(
   method: string,

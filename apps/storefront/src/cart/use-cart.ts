@@ -5,13 +5,11 @@ import type { UseMutationResult, UseQueryResult } from '@tanstack/react-query';
 import { useAccount } from '../api/account';
 import { putLine } from '../api/cart';
 import { client, overwrite, readAgain } from '../api/client';
-import { backoff, type ApiError } from '../api/http';
+import type { ApiError } from '../api/http';
 import { isAmong, type Edit } from './edits';
 import { readMergedCart } from './merge';
 import { tellOtherTabs } from './other-tabs';
 import { editVisitorCart, readVisitorCart } from './visitor-cart';
-
-const EDIT_RETRIES = 4;
 
 // The key names the account, and the cart is forgotten as soon as someone else is at the browser.
 client.setQueryDefaults(['cart'], { gcTime: 0 });
@@ -49,10 +47,7 @@ export function useCartEdit(): UseMutationResult<Cart, ApiError, Edit> {
       return cart;
     },
     scope: { id: 'cart' }, // One at a time, in the order of the clicks.
-    // After any other failure the edit may have been made, and to repeat an `add` would double it.
-    retry: (failures, { problem }) =>
-      failures < EDIT_RETRIES && problem.code === 'checkout-in-progress',
-    retryDelay: backoff,
+    // No retry: a failed edit may have been made, and to repeat an `add` would double it.
     onError: () => void readAgain(['cart']),
     onSettled: tellOtherTabs,
   });
