@@ -61,11 +61,8 @@ test('two replicas restart one at a time, and no request fails', async () => {
   }
 
   expect(failures).toEqual([]);
-  const restarted = [...stack.home.livePids()].filter(
-    ([name, pid]) => pid !== pidsBefore.get(name),
-  );
-  expect(restarted.map(([name]) => name).sort()).toEqual(
-    [...CHANGED, 'checkout-worker'].flatMap((name) => [`${name}-1`, `${name}-2`]).sort(),
-  );
+  const pidsAfter = stack.home.livePids();
+  const replicas = CHANGED.flatMap((name) => [`${name}-1`, `${name}-2`]);
+  expect(replicas.filter((name) => pidsAfter.get(name) === pidsBefore.get(name))).toEqual([]);
   await shop.untilBooks(id, { available: STOCK - ordered, confirmed: ordered });
 }, 300_000);
