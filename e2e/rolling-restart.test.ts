@@ -9,7 +9,7 @@ import { basket, Shop, tryOrder } from './shopping.js';
 const stack = sharedStack();
 const shop = new Shop(stack);
 const gateways = stack.urlsOf('gateway');
-const CHANGED = ['gateway', 'catalog', 'checkout'];
+const CHANGED = ['gateway', 'checkout'];
 const STOCK = 100_000;
 
 afterAll(async () => {

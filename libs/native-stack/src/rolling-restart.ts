@@ -1,5 +1,5 @@
 /**
- * Replaces the outdated replicas of each service one at a time. The supervisor replaces at once all
+ * Replaces the outdated replicas one at a time. The supervisor replaces at once all
  * that differs from the wanted specs, so a replica keeps its old spec until its turn. If new code
  * does not start, the replicas that are still waiting go on serving with the old code.
  */
@@ -11,8 +11,9 @@ import { awaitReplicas, isReady, refreshReplicas } from './readiness.js';
 import type { ProcessSpec } from './supervisor/records.js';
 
 interface Outdated {
-  service: string;
   running: ProcessSpec;
+  /** Its service has no other replica. */
+  isSingle: boolean;
 }
 
 export class RollingRestart {
@@ -35,7 +36,8 @@ export class RollingRestart {
       );
       if (!running || running.revision === next!.revision) return [];
       const serves = await isReady(Number(running.launch.env!.PORT)).catch(() => false);
-      return serves ? [{ service, running }] : [];
+      const isSingle = replicas.filter((other) => other.service === service).length === 1;
+      return serves ? [{ running, isSingle }] : [];
     });
     return new RollingRestart(home, target, (await Promise.all(checks)).flat());
   }
@@ -55,9 +57,10 @@ export class RollingRestart {
       // Callers must know the new replicas first. One that cannot be told reads the registry soon.
       await refreshReplicas(this.home).catch(() => sleep(2 * HEARTBEAT_MS));
 
-      const due = this.waiting.filter(
-        (each) => each === this.waiting.find(({ service }) => service === each.service),
-      );
+      // Several processes that start together would take the CPU from those that serve. But a
+      // service with one replica is unavailable anyway, so those all restart in one step.
+      const singles = this.waiting.filter(({ isSingle }) => isSingle);
+      const due = singles.length > 0 ? singles : this.waiting.slice(0, 1);
       report(`Restarting ${idsOf(due).join(', ')}`);
       this.waiting = this.waiting.filter((each) => !due.includes(each));
       want(this.specs);
