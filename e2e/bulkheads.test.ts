@@ -165,16 +165,17 @@ test('a client that does not read its replies loses its connection', async () =>
   const headers = Object.entries(stack.client().headers).map((pair) => `${pair.join(': ')}\r\n`);
   const request = `GET /api/lookup/products?ids=${ids} HTTP/1.1\r\nHost: shop\r\n${headers.join('')}\r\n`;
 
-  const socket = connect(port, hostname)
-    .pause()
-    .on('error', () => undefined);
+  const sockets = [];
   try {
-    socket.write(request.repeat(240)); // 58 MB of replies
-    await eventually(() => {
-      socket.write('\r\n'); // Only a write tells a reader who has paused that the other end has gone.
-      expect(socket.destroyed).toBe(true);
+    await eventually(async () => {
+      sockets.push(connect(port, hostname).pause().on('error', () => undefined));
+      sockets.at(-1).write(request.repeat(40)); // 10 MB of replies
+      await lookUp(ids);
+      // Only a write tells a reader who has paused that the other end has gone.
+      for (const socket of sockets) socket.write('\r\n');
+      expect(sockets.some(({ destroyed }) => destroyed)).toBe(true);
     });
   } finally {
-    socket.destroy();
+    for (const socket of sockets) socket.destroy();
   }
 });

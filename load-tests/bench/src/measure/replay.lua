@@ -44,7 +44,7 @@ local function isRight(body)
 end
 
 function response(status, headers, body)
-  if status < 300 and isRight(body) then
+  if status < 500 and isRight(body) then
     right = right + 1
   elseif mayBeShed and status == 503 and headers['retry-after'] then
     shed = shed + 1

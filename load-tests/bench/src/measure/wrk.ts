@@ -73,7 +73,7 @@ export async function prepareTraffic(
   };
 }
 
-function toRaw({ method = 'GET', path, headers, body }: Request): string {
+export function toRaw({ method = 'GET', path, headers, body }: Request): string {
   const json = body === undefined ? '' : JSON.stringify(body);
   const framing = json ? { 'content-type': 'application/json', 'content-length': json.length } : {};
   const lines = Object.entries({ host: 'localhost', ...headers, ...framing }).map(

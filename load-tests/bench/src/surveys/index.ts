@@ -1,4 +1,5 @@
 import type { Survey } from '../bench.js';
+import { crowds } from './crowds/survey.js';
 import { loneRequest } from './lone-request.js';
 import { overload } from './overload.js';
 import { soak } from './soak/survey.js';
@@ -7,6 +8,7 @@ import { tenTimes } from './ten-times/survey.js';
 export const surveys: Record<string, Survey> = {
   'lone-request': loneRequest,
   overload,
+  crowds,
   'ten-times': tenTimes,
   soak,
 };

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { formatFigure } from '@doorbuster/contracts';
-import pidusage from 'pidusage';
 import type { BenchContext, Finding, Rounds, Survey } from '../bench.js';
 import { newOrders, searches } from '../benches/requests.js';
 import { asClient, post, products, signIn } from '../benches/shop.js';
 import { median } from '../measure/compare.js';
+import { residentMegabytes } from '../measure/memory.js';
 import { prepareTraffic, type Replies, type Requests } from '../measure/wrk.js';
 
 const TIMES_THE_PEAK = 3;
@@ -83,10 +83,8 @@ async function flood(
   for (let round = 0; round < rounds; round++) {
     atPeak.push(await send(connectionsAtPeak));
     overloaded.push(await send(connections, pauseMs));
-    const usage = Object.values(await pidusage(shop.servicePids));
-    megabytes.push(usage.reduce((sum, each) => sum + each.memory, 0) / 1e6);
+    megabytes.push(await residentMegabytes(shop.servicePids));
   }
-  pidusage.clear();
 
   const [ours, peak] = [median(overloaded.map(servedBy)), median(atPeak.map(servedBy))];
   const times = median(overloaded.map(offeredBy)) / peak;
