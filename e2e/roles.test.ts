@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { request } from 'node:http';
 import { eventually, sharedStack } from '@doorbuster/testing';
 import { persist, Shop } from './shopping.js';
 
@@ -95,6 +97,24 @@ test('an admin cannot undo their demotion with a request that was admitted befor
   const reply = await duringChange(admin, 'shopper', () => setRole(admin, 'admin', admin.client));
   expect([403, 503]).toContain(reply.status);
   expect(await storedRole(admin)).toBe('shopper');
+});
+
+test('an admin request whose body arrives after the demotion is refused', async () => {
+  const admin = await signedIn('admin');
+  const [key] = await shop.redis.zrange(admin.index, 0, -1);
+  await shop.redis.pexpire(key, 100_000);
+  const headers = { ...admin.client.headers, 'content-type': 'application/json' };
+  const slow = request(`${admin.client.baseUrl}/api/admin/products`, { method: 'POST', headers });
+  const replied = once(slow, 'response');
+  slow.write('{"name":"A",');
+  // The gateway has read the session, and a later request has been through auth.
+  await eventually(async () => expect(await shop.redis.pttl(key)).toBeGreaterThan(100_000));
+  await persist(() => admin.client.get('/api/auth/me'));
+
+  await persist(() => setRole(admin, 'shopper'));
+  slow.end('"priceCents":1}');
+  const [response] = await replied;
+  expect([401, 503]).toContain(response.resume().statusCode);
 });
 
 test("without auth a shopper carries on, and an admin's session is not believed", async () => {

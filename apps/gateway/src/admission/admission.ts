@@ -72,6 +72,11 @@ export class Admission {
       const leave = enter(request, reply, request.admitted!.session?.account.id);
       if (!leave) return;
       try {
+        // Again, because a client can hold its body back until after its demotion.
+        const { session } = request.admitted!;
+        if (rule.level === 'admin' && session && !(await this.sessions.use(session.token))) {
+          return sendProblem(reply, SIGNED_OUT);
+        }
         await handler.call(request.server, request, reply);
       } finally {
         leave();
