@@ -193,6 +193,16 @@ describe('a bought cart', () => {
     await stack.heal();
   });
 
+  test('cannot be bought at another revision, even if Redis knows nothing of the order', async () => {
+    const shopper = await newShopper();
+    const earlier = await put(shopper, lamp, 2);
+    const unclaimed = await shop.redis.dumpBuffer(shopper.key);
+    const { body } = await buy(shopper, await put(shopper, kite, 1));
+    await shop.redis.restore(shopper.key, 600_000, unclaimed);
+    await expectBoughtBy(body.id, shopper, earlier);
+    expect((await cartOf(shopper)).items).toEqual([]);
+  });
+
   test('that an earlier version left behind is emptied, and its other carts open', async () => {
     const shopper = await newShopper();
     const stored = await storeCart(shopper, [line(lamp, 3)]);

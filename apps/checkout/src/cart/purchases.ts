@@ -13,13 +13,15 @@ interface CartName {
 }
 
 // The first 18 characters of a revision are its cart's id.
-const findPurchases = defineStatement<Purchase & { place: number }>(
+const findPurchases = defineStatement<Purchase & CartName>(
   'find-cart-purchases',
-  `SELECT place, cart_revision AS revision, product_ids AS "productIds"
-   FROM unnest($1::bigint[], $2::text[]) WITH ORDINALITY AS asked (account, cart, place)
-   JOIN orders ON account_id = account AND left(cart_revision, 18) = cart
+  `SELECT account_id AS "accountId", asked.id AS "cartId", cart_revision AS revision,
+          product_ids AS "productIds"
+   FROM unnest($1::text[]) AS asked (id) JOIN orders ON left(cart_revision, 18) = asked.id
    WHERE cart_revision IS NOT NULL`,
 );
+
+const nameOf = ({ accountId, cartId }: CartName): string => `${accountId} ${cartId}`;
 
 /** Asks Postgres whether carts were bought. Callers share queries, so a crowd takes one connection. */
 @Injectable()
@@ -28,13 +30,10 @@ export class Purchases {
     name: 'find purchases of carts',
     maxWeight: 500,
     run: async (carts) => {
-      const rows = await findPurchases(
-        this.database,
-        carts.map(({ accountId }) => accountId),
-        carts.map(({ cartId }) => cartId),
-      );
-      const byPlace = new Map(rows.map((row) => [row.place, row]));
-      return carts.map((_cart, index) => byPlace.get(index + 1));
+      const cartIds = carts.map(({ cartId }) => cartId);
+      const rows = await findPurchases(this.database, cartIds);
+      const byName = new Map(rows.map((row) => [nameOf(row), row]));
+      return carts.map((cart) => byName.get(nameOf(cart)));
     },
   });
 

@@ -47,8 +47,9 @@ const findKnown = defineStatement<OrderRow & Identity>(
   `${KNOWN_ORDERS} FROM unnest($1::bigint[], $2::text[]) AS asked (account, key)
    JOIN orders ON account_id = account AND idempotency_key = key
    UNION ALL
-   ${KNOWN_ORDERS} FROM unnest($1::bigint[], $3::text[]) AS asked (account, revision)
-   JOIN orders ON account_id = account AND cart_revision = revision`,
+   ${KNOWN_ORDERS} FROM unnest($3::text[]) AS asked (revision)
+   JOIN orders ON left(cart_revision, 18) = left(revision, 18)
+   WHERE cart_revision IS NOT NULL`,
 );
 
 const insertOrders = defineStatement<{ id: number; accountId: number; idempotencyKey: string }>(
