@@ -60,6 +60,7 @@ test('headers that a client makes up do not give it a new allowance', async () =
     }),
   );
   expect(withStatus(replies, 429).length).toBeGreaterThanOrEqual(20);
+  expect(withStatus(replies, 200)).not.toEqual([]);
 });
 
 test('of 20 shoppers behind one address, only the one who floods is limited', async () => {

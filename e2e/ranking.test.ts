@@ -185,10 +185,9 @@ test('bestsellers equal confirmed sales after killed consumers, redeliveries and
 
 test('hot-counter counts every view once, and every key with a date in it expires', async () => {
   const { stdout } = await stack.cli('lab', 'hot-counter', '--duration', '4', '--json');
-  const { checks, variants } = JSON.parse(stdout);
+  const { checks, variants, verdict } = JSON.parse(stdout);
   // On a starved machine k6 drops requests. The rates then prove nothing, but the totals must hold.
-  const hadItsLoad = variants.every(({ metrics }) => metrics.droppedRequests === 0);
-  if (hadItsLoad) expect(checks.filter(({ passed }) => !passed)).toEqual([]);
+  if (verdict !== 'inconclusive') expect(checks.filter(({ passed }) => !passed)).toEqual([]);
   for (const { metrics } of variants) {
     expect(metrics.views).toBeGreaterThan(0);
     expect(metrics.countedViews).toBe(metrics.views);

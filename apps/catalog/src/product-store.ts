@@ -13,7 +13,7 @@ const COLUMNS: Record<keyof Product, string> = {
 };
 export const PRODUCT_COLUMNS = Object.values(COLUMNS).join(', ');
 
-/** The products table, which is the truth that every cache is filled from. */
+/** The products table, which is the truth that every cache is filled from. A trigger keeps its search words. */
 @Injectable()
 export class ProductStore {
   constructor(private readonly database: Database) {}
@@ -41,8 +41,7 @@ export class ProductStore {
 
   async insert(tx: Queryable, product: NewProduct): Promise<Product> {
     const { rows } = await tx.query<Product>(
-      `INSERT INTO products (name, description, category, price_cents, name_words, words)
-       VALUES ($1, $2, $3, $4, words_of($1), words_of(concat_ws(' ', $1, $2::text, $3::text)))
+      `INSERT INTO products (name, description, category, price_cents) VALUES ($1, $2, $3, $4)
        RETURNING ${PRODUCT_COLUMNS}`,
       [product.name, product.description, product.category, product.priceCents],
     );
@@ -52,10 +51,9 @@ export class ProductStore {
   async update(tx: Queryable, id: number, change: ProductChange): Promise<Product | undefined> {
     const { rows } = await tx.query<Product>(
       `UPDATE products
-       SET (name, description, category, name_words, words) = (
-             SELECT *, words_of(name), words_of(concat_ws(' ', name, description, category))
-             FROM (VALUES (coalesce($2, name), coalesce($3, description), coalesce($4, category)))
-               AS changed (name, description, category)),
+       SET name = coalesce($2, name),
+           description = coalesce($3, description),
+           category = coalesce($4, category),
            price_cents = coalesce($5, price_cents),
            version = version + 1
        WHERE id = $1
