@@ -168,7 +168,11 @@ test('a client that does not read its replies loses its connection', async () =>
   const sockets = [];
   try {
     await eventually(async () => {
-      sockets.push(connect(port, hostname).pause().on('error', () => undefined));
+      sockets.push(
+        connect(port, hostname)
+          .pause()
+          .on('error', () => undefined),
+      );
       sockets.at(-1).write(request.repeat(40)); // 10 MB of replies
       await lookUp(ids);
       // Only a write tells a reader who has paused that the other end has gone.
