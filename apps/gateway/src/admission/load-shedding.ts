@@ -11,6 +11,7 @@ import { Injectable } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { DirectReplies } from '../direct-replies.js';
 import type { AccessRule } from './access.js';
+import { AdaptiveLimit } from './adaptive-limit.js';
 import { Bulkhead } from './bulkhead.js';
 
 export const OVERLOADED = refuse('unavailable', 'The shop is overloaded. Try again shortly');
@@ -33,14 +34,24 @@ export class LoadShedding {
     return new Bulkhead(() => this.settings.current.underWayLimit);
   }
 
-  /** Expensive requests have a bulkhead of their own, so that they cannot crowd out the cheap ones. */
+  /**
+   * Expensive requests have a bulkhead of their own, so that they cannot crowd out the cheap ones.
+   * It shrinks while they are slow.
+   */
   newEntrance({ cost: costOf }: AccessRule): Entrance {
-    const [cheap, expensive] = [this.newBulkhead(), this.newBulkhead()];
+    const cheap = this.newBulkhead();
+    const limit = new AdaptiveLimit();
+    const expensive = new Bulkhead(() => this.settings.current.underWayLimit * limit.share);
     return (request, reply, owner) => {
       const cost = costOf?.(request) ?? 1;
       const leave = (cost > 1 ? expensive : cheap).enter(cost, owner);
       if (!leave) this.direct.send(reply.hijack().raw, problemReply(OVERLOADED));
-      return leave;
+      if (!leave || cost <= 1) return leave;
+      const stopTiming = limit.start();
+      return () => {
+        leave();
+        stopTiming();
+      };
     };
   }
 }
