@@ -13,8 +13,8 @@ const CHANGED = ['gateway', 'checkout'];
 const STOCK = 100_000;
 
 afterAll(async () => {
-  await stack.heal();
   await shop.close();
+  await stack.heal();
 });
 
 const isReady = (url) =>
