@@ -106,7 +106,7 @@ test('admin routes take the admin token or the admin role, and nothing else', as
     await create(as(stack.access.loadKey)),
     await create(as(token)),
   ]).toEqual([401, 401, 403]);
-  expect((await as(token).post('/internal/exit')).status).toBe(401);
+  expect((await as(token).post('/internal/exit')).status).toBe(404);
 
   await stack.admin().put('/api/admin/role', { email, role: 'admin' });
   const admin = as((await post('login', { email, password })).body.token);

@@ -58,6 +58,8 @@ test(
     }
     expect(tagsOfRequests.length).toBeGreaterThan(20);
     expect(new Set(tagsOfRequests).size).toBeLessThan(5);
+    const served = tagsOfRequests.filter((tags) => JSON.parse(tags).status === '200');
+    expect(served.length).toBeGreaterThan(tagsOfRequests.length / 2);
 
     for (let other = 90_000; other < 90_060; other++) {
       const paths = [`products/${other}/stock`, `rankings/products/${other}`, `nothing/${other}`];
@@ -111,6 +113,7 @@ test(
       ).map(tally);
       expect(written).toEqual({ unavailable: 100 });
       expect((read[200] ?? 0) + (read.unavailable ?? 0)).toBe(200);
+      return read[200] ?? 0;
     };
     const before = { pids: stack.home.livePids(), lines: logLines(), heap: await megabytes() };
 
@@ -119,7 +122,7 @@ test(
     do await wave(randomUUID());
     while (Date.now() < startedAt + awayMs);
     const last = randomUUID();
-    await wave(last);
+    expect(await wave(last)).toBeGreaterThan(100);
     expect(growth(before.heap, await megabytes())).toBeLessThan(100);
     // Each kind of trouble is logged once in 10 s.
     expect(growth(before.lines, logLines())).toBeLessThan(

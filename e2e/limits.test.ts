@@ -22,7 +22,7 @@ async function flood(count, request) {
 const withStatus = (replies, status) => replies.filter((reply) => reply.status === status);
 
 async function countedAsShed() {
-  const metrics = await (await fetch(`${gateways[0]}/metrics`)).text();
+  const metrics = await (await fetch(`${stack.privateUrlsOf('gateway')[0]}/metrics`)).text();
   const counts = metrics.matchAll(/^gateway_request_seconds_count\{.*status="503".*\} (\d+)$/gm);
   return [...counts].reduce((sum, [, count]) => sum + Number(count), 0);
 }
