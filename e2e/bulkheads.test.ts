@@ -137,22 +137,49 @@ test('a page of orders ends at 2,000 lines, and the next goes on from there', as
 
 test('large orders are shed when they fill their share, and small ones are not', async () => {
   const [shoppers, id, largest] = await Promise.all([
-    shop.shoppers(3),
+    shop.shoppers(6),
     shop.product(50),
     largestBasket(),
   ]);
-  const [first, second, third] = shoppers.map((shopper) => shopper.at(stack.access.shopUrl));
-  await shop.settings({ underWayLimit: 50 });
+  const [small, ...large] = shoppers.map((shopper) => shopper.at(stack.access.shopUrl));
+  await shop.settings({ underWayLimit: 40 });
   const isShed = ({ body }) => body.detail?.includes('overloaded') ?? false;
   await eventually(async () => {
     const { replies } = await shop.database.transaction(async (tx) => {
       await tx.query('LOCK checkout.orders IN SHARE MODE');
-      const waiting = tryOrder(first, largest);
-      await shop.untilBlocked();
-      const small = tryOrder(third, basket(id));
-      return { replies: [await tryOrder(second, largest), small, waiting] };
+      const sent = large.map((shopper) => tryOrder(shopper, largest));
+      const first = await Promise.race(sent);
+      return { replies: [first, tryOrder(small, basket(id))] };
     });
-    expect((await Promise.all(replies)).map(isShed)).toEqual([true, false, false]);
+    const [first, smallReply] = await Promise.all(replies);
+    expect([isShed(first), smallReply.status]).toEqual([true, 201]);
+  });
+});
+
+test("reads of a large order cannot take the room of other shoppers' reads", async () => {
+  const [shoppers, id, largest] = await Promise.all([
+    shop.shoppers(6),
+    shop.product(1),
+    largestBasket(),
+  ]);
+  const [small, ...large] = await Promise.all(
+    shoppers.map(async (each, index) => {
+      const shopper = each.at(stack.access.shopUrl);
+      const { body } = await order(shopper, index === 0 ? basket(id) : largest);
+      await get(shopper, `/api/orders/${body.id}`);
+      return () => shopper.get(`/api/orders/${body.id}`);
+    }),
+  );
+  await shop.settings({ underWayLimit: 4 });
+  await eventually(async () => {
+    const { replies } = await shop.database.transaction(async (tx) => {
+      await tx.query('LOCK checkout.orders');
+      const first = await Promise.race(large.map((read) => read()));
+      const reading = small();
+      await get(stack.client(), '/api/categories'); // The gateway has taken the read in by now.
+      return { replies: [first, reading] };
+    });
+    expect((await Promise.all(replies)).map(({ status }) => status)).toEqual([503, 200]);
   });
 });
 

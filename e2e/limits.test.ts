@@ -99,7 +99,6 @@ test('over the limit, made-up tokens cost Redis nothing, and a real one still wo
     redis.disconnect();
   }
 
-  expect((await shopper.get('/api/auth/me')).status).toBe(200);
   const neighbour = madeUp(new HttpClient(gateways[0]));
   expect(withStatus(await flood(10, () => neighbour.get('/api/auth/me')), 429)).not.toEqual([]);
   expect((await shopper.get('/api/auth/me')).status).toBe(200);

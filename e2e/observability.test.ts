@@ -137,7 +137,9 @@ describe('Prometheus', () => {
 
   test('scrapes every replica', async () => {
     const { services } = await stack.status();
-    const expected = services.map(({ name, url }) => `${name} ${new URL(url).host}`).sort();
+    const expected = services
+      .map(({ name, privateUrl }) => `${name} ${new URL(privateUrl).host}`)
+      .sort();
     await eventually(async () => {
       const targets = await query('up == 1');
       expect(targets.map(({ metric }) => `${metric.service} ${metric.instance}`).sort()).toEqual(

@@ -85,8 +85,8 @@ export const heldOrderPage = orderPage.extend({ items: z.array(heldOrder) });
 export type HeldOrderPage = z.infer<typeof heldOrderPage>;
 
 export const heldOrderDecision = z.strictObject({
-  decision: text(1, 20, { caseless: true })
-    .pipe(z.enum(['charge', 'decline'], 'must be charge or decline'))
+  decision: z
+    .enum(['charge', 'decline'], 'must be charge or decline')
     .describe('charge asks payment again under a new key. decline returns the stock'),
 });
 export type HeldOrderDecision = z.infer<typeof heldOrderDecision>;

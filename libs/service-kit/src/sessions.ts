@@ -1,6 +1,7 @@
 import { authRpc, SESSION_IDLE_MS, SESSION_LIFE_MS, type Account } from '@doorbuster/contracts';
 import { SessionStore } from '@doorbuster/redis-patterns';
 import { Injectable } from '@nestjs/common';
+import { Config } from './config.js';
 import { StateRedis } from './redis.js';
 import { Deadline } from './rpc/deadline.js';
 import { RpcClient } from './rpc/rpc-client.js';
@@ -16,8 +17,14 @@ export class Sessions extends SessionStore<Account> {
   constructor(
     redis: StateRedis,
     private readonly rpc: RpcClient,
+    { env }: Config,
   ) {
-    super(redis, { idleMs: SESSION_IDLE_MS, lifeMs: SESSION_LIFE_MS, maxPerOwner: 100 });
+    super(redis, {
+      idleMs: SESSION_IDLE_MS,
+      lifeMs: SESSION_LIFE_MS,
+      maxPerOwner: 100,
+      signingKey: env.SERVICE_TOKEN,
+    });
   }
 
   /**

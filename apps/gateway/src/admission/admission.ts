@@ -129,8 +129,7 @@ export class Admission {
     const account = await deadline.within('Checking the session', this.sessions.use(token));
     const client = account ? signedInName(stranger, account) : stranger;
     const verdict = await this.limit.take(client, deadline.leftMs);
-    if (account) this.screen.recordValid(token);
-    else this.screen.recordFalse(stranger, token, verdict);
+    if (!account) this.screen.recordFalse(stranger, token, verdict);
     return { client, verdict, session: account ? { token, account } : undefined };
   }
 }

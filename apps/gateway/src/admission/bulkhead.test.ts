@@ -4,7 +4,10 @@ import { Bulkhead } from './bulkhead.js';
 const CAPACITY = 100;
 
 test('one owner cannot shut another out, and all the room comes back', () => {
-  const costs = fc.array(fc.integer({ min: 1, max: 50 }), { minLength: 30, maxLength: 60 });
+  const costs = fc.array(fc.integer({ min: 1, max: 10 * CAPACITY }), {
+    minLength: 30,
+    maxLength: 60,
+  });
   const property = fc.property(costs, (costs) => {
     const bulkhead = new Bulkhead(() => CAPACITY);
     const places = costs.map((cost) => bulkhead.enter(cost, 'greedy'));
@@ -21,6 +24,6 @@ test('one owner cannot shut another out, and all the room comes back', () => {
 
 test('a request that costs more than the capacity is served, alone', () => {
   const bulkhead = new Bulkhead(() => CAPACITY);
-  expect(bulkhead.enter(10 * CAPACITY, 'owner')).toBeDefined();
+  expect(bulkhead.enter(10 * CAPACITY)).toBeDefined();
   expect(bulkhead.enter(1)).toBeUndefined();
 });

@@ -15,9 +15,11 @@ export class Bulkhead {
   enter(cost: number, owner?: string | number): (() => void) | undefined {
     const capacity = this.capacity();
     if (this.inFlight >= capacity) return undefined;
-    if ((this.inFlightByOwner.get(owner) ?? 0) >= capacity * ACCOUNT_SHARE) return undefined;
-    this.add(cost, owner);
-    return () => this.add(-cost, owner);
+    const ownersShare = Math.ceil(capacity * ACCOUNT_SHARE);
+    if ((this.inFlightByOwner.get(owner) ?? 0) >= ownersShare) return undefined;
+    const counted = owner === undefined ? cost : Math.min(cost, ownersShare);
+    this.add(counted, owner);
+    return () => this.add(-counted, owner);
   }
 
   private add(cost: number, owner: string | number | undefined): void {

@@ -4,14 +4,14 @@
  * Keys, on one slot for each owner so that they fail over together:
  *   session:{owner}:<SHA-256 of the token>   hash: data, endsAt. A copy of Redis holds no token.
  *   sessions:{owner}                         sorted set of those keys, for "sign out everywhere"
- * A token is `<owner>.<256 random bits>`.
+ * A token is `<owner>.<192 random bits><a signature of both>`.
  *
  * Guarantee: a session ends after `idleMs` unused and after `lifeMs` in any case. Once `end` has
  * returned, it stays ended through the failure of any one node.
  * Not guaranteed: a new session may be lost in a failover. Its owner signs in again.
  * When Redis is away: every method rejects. Nobody is taken for signed in, or for signed out.
  */
-import { hash, randomBytes } from 'node:crypto';
+import { createHmac, hash, randomBytes } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { ClusterClient } from '../cluster/cluster-client.js';
 import { ReplicatedWrites } from '../replicated-write/replicated-writes.js';
@@ -23,6 +23,8 @@ const endSession = defineScript<null>('session/end-session');
 
 const TOKEN = /^(\d{1,16})\.[\w-]{43}$/;
 
+const SIGNATURE_LENGTH = 11;
+
 const SLIDE_EVERY_MS = 1000;
 
 export interface SessionPolicy {
@@ -30,6 +32,8 @@ export interface SessionPolicy {
   lifeMs: number;
   /** One more ends the owner's oldest. */
   maxPerOwner: number;
+  /** For `wasIssued` alone. Changing it ends no session. */
+  signingKey?: string;
 }
 
 export const sessionIndexKey = (owner: number | string): string => `sessions:{${owner}}`;
@@ -54,7 +58,7 @@ export class SessionStore<Data> {
   /** Returns the token. */
   async open(owner: number, data: Data): Promise<string> {
     const { idleMs, lifeMs, maxPerOwner } = this.policy;
-    const token = `${owner}.${randomBytes(32).toString('base64url')}`;
+    const token = this.sign(`${owner}.${randomBytes(24).toString('base64url')}`);
     const surplus = await openSession(
       this.redis,
       [sessionKey(token)!, sessionIndexKey(owner)],
@@ -82,6 +86,11 @@ export class SessionStore<Data> {
     return key ? this.read(key) : null;
   }
 
+  /** Tells a made-up token from a real one without asking Redis. A real one may have ended. */
+  wasIssued(token: string): boolean {
+    return this.sign(token.slice(0, -SIGNATURE_LENGTH)) === token;
+  }
+
   async end(token: string): Promise<void> {
     const key = sessionKey(token);
     if (key) await this.endKeys(token.split('.')[0]!, [key]);
@@ -93,6 +102,11 @@ export class SessionStore<Data> {
 
   disconnect(): void {
     this.replicated.disconnect();
+  }
+
+  private sign(text: string): string {
+    const hmac = createHmac('sha256', this.policy.signingKey ?? '').update(`session:${text}`);
+    return text + hmac.digest('base64url').slice(0, SIGNATURE_LENGTH);
   }
 
   // The index goes last, so that after a failure a second try still finds the sessions.

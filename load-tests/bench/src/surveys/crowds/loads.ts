@@ -2,11 +2,12 @@
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withCluster } from '@doorbuster/cluster-ops';
-import { formatFigure, MAX_LINES, type Product } from '@doorbuster/contracts';
+import { cartKey, formatFigure, MAX_LINES, type Product } from '@doorbuster/contracts';
 import { accessOf } from '@doorbuster/native-stack';
+import { connectCluster } from '@doorbuster/redis-patterns';
 import { withConnection } from '@doorbuster/service-kit/platform';
 import type { BenchContext } from '../../bench.js';
-import { newOrders } from '../../benches/requests.js';
+import { cartReads, newOrders } from '../../benches/requests.js';
 import { asClient, signIn } from '../../benches/shop.js';
 import { prepareTraffic, toRaw, UNIQUE, type Request, type Requests } from '../../measure/wrk.js';
 import { send, sendAtRate, succeeded, type Outcome } from './steady.js';
@@ -100,6 +101,32 @@ const lockedRow: Load = async ({ shop }, goods) => {
     });
 };
 
+/** The lines are written straight to Redis: one request for each would take minutes. */
+async function withFullCarts({ shop }: BenchContext, goods: Product[]): Promise<Requests> {
+  const owners = await signIn(shop, 100);
+  const lines = goods.slice(0, MAX_LINES).flatMap(({ id, priceCents }) => [id, `1@${priceCents}`]);
+  const redis = connectCluster(shop.stateUrls);
+  const { requests } = cartReads(owners);
+  try {
+    for (const read of requests) {
+      await send(shop, {
+        ...read,
+        method: 'PUT',
+        path: `/api/cart/items/${goods[0]!.id}`,
+        body: { quantity: 1 },
+      });
+      await redis.hset(
+        cartKey(parseInt(read.headers.authorization!.slice('Bearer '.length))),
+        ...lines,
+      );
+      await send(shop, read);
+    }
+  } finally {
+    redis.disconnect();
+  }
+  return { requests, rightReplies: ['~^{"revision":'] };
+}
+
 export const loads: Record<string, Load> = {
   'lookups, on an emptied cache': emptiedCache,
   'a flood of unknown ids': flood(FLOOD_CONNECTIONS, ({ shop }) => ({
@@ -129,5 +156,6 @@ export const loads: Record<string, Load> = {
     requests: newOrders(await signIn(shop, 200), goods, MAX_LINES).requests,
     rightReplies: ['~"status":"reserved"', '~"code":"checkout%-in%-progress"'],
   })),
+  'a flood of reads of the largest carts': flood(1000, withFullCarts),
   'a locked stock row': lockedRow,
 };
