@@ -33,6 +33,11 @@ export class CatalogController {
     return this.cache.get(id);
   }
 
+  @Answers(catalogRpc.getMany)
+  getMany(ids: number[]): Promise<Served[]> {
+    return Promise.all(ids.map((id) => this.cache.get(id)));
+  }
+
   @Answers(catalogRpc.list)
   list(query: ProductQuery, deadline: Deadline): Promise<ProductPage | Refusal> {
     return this.search.page(query, deadline);

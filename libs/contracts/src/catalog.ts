@@ -4,6 +4,8 @@ import { blankAsAbsent, pageLimit, priceCents, productId, text } from './fields.
 import { refuse, type Refusal } from './problems.js';
 import { rpc } from './rpc.js';
 
+export const MAX_LOOKUP_IDS = 50;
+
 const name = text(1, 200);
 const description = text(0, 5000);
 const category = text(1, 60);
@@ -66,6 +68,10 @@ const repeatable = { repeatable: true };
 export const catalogRpc = {
   /** The product as JSON text, which goes from Redis to the shopper without being parsed. */
   get: rpc('catalog.get', productId, repeatable).returns<Served>(),
+  /** One result for each id, in order. */
+  getMany: rpc('catalog.getMany', z.array(productId).max(MAX_LOOKUP_IDS), repeatable).returns<
+    Served[]
+  >(),
   list: rpc('catalog.list', productQuery, repeatable).returns<ProductPage | Refusal>(),
   categories: rpc('catalog.categories', z.null(), repeatable).returns<CategoryList>(),
   /** Never cached. Unknown ids are left out. */

@@ -1,9 +1,9 @@
 /** What the storefront asks of the gateway beyond the shop's main routes. */
 import { z } from 'zod';
-import { product } from './catalog.js';
+import { MAX_LOOKUP_IDS, product } from './catalog.js';
 import { productIdList } from './fields.js';
 
-export const productLookup = z.object({ ids: productIdList(50) });
+export const productLookup = z.object({ ids: productIdList(MAX_LOOKUP_IDS) });
 export type ProductLookup = z.infer<typeof productLookup>;
 
 export const productList = z.object({ items: z.array(product) });

@@ -5,7 +5,7 @@
  */
 const TARGET_MS = 400;
 const MIN_SHARE = 0.05;
-const RECOVERY_PER_SECOND = 0.05;
+const RECOVERY_PER_SECOND = 0.1;
 
 export class AdaptiveLimit {
   private shareAfterCut = 1;

@@ -23,6 +23,7 @@ import {
   type Deadline,
 } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
+import DataLoader from 'dataloader';
 import type { Bulkhead } from '../admission/bulkhead.js';
 import { LoadShedding, OVERLOADED } from '../admission/load-shedding.js';
 
@@ -64,23 +65,24 @@ export class ProductReads {
     const key = productKey(id);
     return this.reader.read(key, () => {
       const leave = this.loads[this.detector.isHot(key) ? 'hot' : 'other'].enter(1);
-      return leave ? this.load(id, deadline).finally(leave) : Promise.reject(SHED);
+      return leave
+        ? this.rpc.call(catalogRpc.get, id, deadline).finally(leave)
+        : Promise.reject(SHED);
     });
   }
 
-  /** For a request whose route has counted all of its ids in load shedding. */
+  /** What no remedy has is fetched with one call. The route counts these ids in load shedding. */
   readAll(ids: number[], deadline: Deadline): Promise<Served[]> {
-    return Promise.all(
-      ids.map(async (id) => this.reader.read(productKey(id), () => this.load(id, deadline))),
+    const loader = new DataLoader<number, Served>(
+      (wanted) => this.rpc.call(catalogRpc.getMany, [...wanted], deadline),
+      { cache: false },
     );
+    const answers = ids.map((id) => this.reader.read(productKey(id), () => loader.load(id)));
+    return Promise.all(answers.map((answer) => Promise.resolve(answer)));
   }
 
   hotKeys(): GatewayHotKeys {
     return this.detector.top(KEYS_REPORTED);
-  }
-
-  private load(id: number, deadline: Deadline): Promise<Served> {
-    return this.rpc.call(catalogRpc.get, id, deadline);
   }
 
   private async invalidate(message: string): Promise<void> {

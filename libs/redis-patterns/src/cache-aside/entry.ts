@@ -7,7 +7,7 @@
  *
  * The token of a value is random, and starts with the name of the value's format.
  */
-import { randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 
 /** A value as its source has it. `version` grows with each change; a miss is `null` at version 0. */
 export interface Versioned {
@@ -22,8 +22,7 @@ export interface Entry extends Versioned {
   refreshAt: number;
 }
 
-export const newToken = (format = ''): string =>
-  `${format}.${randomBytes(9).toString('base64url')}`;
+export const newToken = (format = ''): string => `${format}.${randomUUID().slice(-12)}`;
 
 export const hasFormat = ({ token }: Entry, format = ''): boolean => token.startsWith(`${format}.`);
 
