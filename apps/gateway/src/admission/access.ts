@@ -1,4 +1,4 @@
-import { applyDecorators } from '@nestjs/common';
+import { applyDecorators, type Type } from '@nestjs/common';
 import { RouteConfig } from '@nestjs/platform-fastify';
 import { ApiSecurity } from '@nestjs/swagger';
 import type { FastifyRequest } from 'fastify';
@@ -18,6 +18,8 @@ export interface AccessRule {
    * It is asked before and after the body is read, and nothing has been validated yet.
    */
   cost?: (request: FastifyRequest) => number;
+  /** The same, from a provider. */
+  costFrom?: Type<{ costOf(request: FastifyRequest): number }>;
 }
 
 declare module 'fastify' {

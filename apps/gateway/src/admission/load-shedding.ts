@@ -8,6 +8,7 @@
 import { refuse } from '@doorbuster/contracts';
 import { LiveSettings, problemReply } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
+import { ModuleRef } from '@nestjs/core';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { LRUCache } from 'lru-cache';
 import { DirectReplies } from '../direct-replies.js';
@@ -37,6 +38,7 @@ export class LoadShedding {
   constructor(
     private readonly settings: LiveSettings,
     private readonly direct: DirectReplies,
+    private readonly modules: ModuleRef,
   ) {}
 
   newBulkhead(): Bulkhead {
@@ -47,7 +49,9 @@ export class LoadShedding {
    * Expensive requests have a bulkhead of their own, so that they cannot crowd out the cheap ones.
    * It shrinks while they are slow.
    */
-  newEntrance({ cost: costOf }: AccessRule): Entrance {
+  newEntrance(rule: AccessRule): Entrance {
+    const provider = rule.costFrom && this.modules.get(rule.costFrom, { strict: false });
+    const costOf = provider?.costOf.bind(provider) ?? rule.cost;
     const cheap = this.newBulkhead();
     const limit = new AdaptiveLimit();
     const expensive = new Bulkhead(() => this.settings.current.underWayLimit * limit.share);
@@ -55,6 +59,7 @@ export class LoadShedding {
       const accountId = request.admitted?.session?.account.id;
       const learned = accountId === undefined ? undefined : this.largeAccounts.get(accountId);
       const cost = Math.max(costOf?.(request) ?? 1, learned ?? 0);
+      if (cost === 0) return () => undefined;
       // Before it is admitted, a request has cost no more than any other, whatever it claims.
       const counted = request.admitted ? cost : Math.min(cost, 1);
       const leave = (cost > 1 ? expensive : cheap).enter(counted, owner);

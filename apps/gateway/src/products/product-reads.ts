@@ -24,6 +24,7 @@ import {
 } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import DataLoader from 'dataloader';
+import type { FastifyRequest } from 'fastify';
 import type { Bulkhead } from '../admission/bulkhead.js';
 import { LoadShedding, OVERLOADED } from '../admission/load-shedding.js';
 
@@ -79,6 +80,11 @@ export class ProductReads {
     );
     const answers = ids.map((id) => this.reader.read(productKey(id), () => loader.load(id)));
     return Promise.all(answers.map((answer) => Promise.resolve(answer)));
+  }
+
+  /** Lets the route shed other products early, and never a hot one. */
+  costOf({ params }: FastifyRequest): number {
+    return this.detector.isHot(productKey(Number((params as { id: string }).id))) ? 0 : 1;
   }
 
   hotKeys(): GatewayHotKeys {

@@ -21,6 +21,7 @@ import type { FastifyReply } from 'fastify';
 import { Access } from '../admission/access.js';
 import { From, type Caller } from '../admission/caller.js';
 import { Replies } from '../openapi.js';
+import { ProductReads } from './product-reads.js';
 import { ProductReplies } from './product-replies.js';
 
 @Controller('api')
@@ -30,9 +31,9 @@ export class ProductsController {
     private readonly rpc: RpcClient,
   ) {}
 
-  /** Most of these requests never get here: see express-lane.ts. `ProductReads` sheds their load. */
+  /** Most of these requests never get here: see express-lane.ts. */
   @Get('products/:id')
-  @Access('public', { cost: () => 0 })
+  @Access('public', { costFrom: ProductReads })
   @Replies(200, 'One product', product)
   async get(
     @Param({ schema: productIdParams }) { id }: ProductIdParams,

@@ -59,9 +59,7 @@ const emptiedCache: Load = async ({ shop }, goods) => {
       for (const node of await admin.topology()) await admin.node(node).flushall();
     });
     const outcomes = await sendAtRate(shop, 200, seconds, ask);
-    const lastFailure = outcomes.findLast(({ status }) => status !== 200);
-    const since = lastFailure ? `, all from ${formatFigure(lastFailure.sentAt / 1000)} s on` : '';
-    return share(outcomes) + since;
+    return `${share(outcomes)}, and in the second half ${share(outcomes.slice(outcomes.length / 2))}`;
   };
 };
 

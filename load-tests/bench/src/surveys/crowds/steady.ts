@@ -3,8 +3,6 @@ import type { BenchShop } from '../../bench.js';
 import { UNIQUE, type Request } from '../../measure/wrk.js';
 
 export interface Outcome {
-  /** From the start, in ms. */
-  sentAt: number;
   ms: number;
   /** 0 if no reply came. */
   status: number;
@@ -43,12 +41,8 @@ export async function sendAtRate(
   for (let index = 0; index < perSecond * seconds; index++) {
     const earlyMs = startedAt + (index * 1000) / perSecond - performance.now();
     if (earlyMs > 0) await sleep(earlyMs);
-    const sentAt = performance.now() - startedAt;
-    const timed = (status: number): Outcome => ({
-      sentAt,
-      status,
-      ms: performance.now() - startedAt - sentAt,
-    });
+    const sentAt = performance.now();
+    const timed = (status: number): Outcome => ({ status, ms: performance.now() - sentAt });
     outcomes.push(send(shop, requestAt(index)).then(timed));
   }
   return Promise.all(outcomes);
