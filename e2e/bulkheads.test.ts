@@ -18,6 +18,7 @@ afterAll(async () => {
 });
 
 const lookUp = (ids) => persist(() => stack.client().get(`/api/lookup/products?ids=${ids}`));
+const isShed = ({ body }) => body.detail?.includes('overloaded') ?? false;
 const range = (first, count) => Array.from({ length: count }, (_, n) => first + n);
 
 async function largestBasket() {
@@ -143,7 +144,6 @@ test('large orders are shed when they fill their share, and small ones are not',
   ]);
   const [small, ...large] = shoppers.map((shopper) => shopper.at(stack.access.shopUrl));
   await shop.settings({ underWayLimit: 40 });
-  const isShed = ({ body }) => body.detail?.includes('overloaded') ?? false;
   await eventually(async () => {
     const { replies } = await shop.database.transaction(async (tx) => {
       await tx.query('LOCK checkout.orders IN SHARE MODE');
@@ -179,7 +179,8 @@ test("reads of a large order cannot take the room of other shoppers' reads", asy
       await get(stack.client(), '/api/categories'); // The gateway has taken the read in by now.
       return { replies: [first, reading] };
     });
-    expect((await Promise.all(replies)).map(({ status }) => status)).toEqual([503, 200]);
+    const [first, smallReply] = await Promise.all(replies);
+    expect([isShed(first), smallReply.status]).toEqual([true, 200]);
   });
 });
 
