@@ -8,6 +8,9 @@ import { UnitOfWork } from '../database/unit-of-work.js';
 import { LARGE_ORDER_LINES, ORDER_WEIGHT } from '../orders/order-rows.js';
 import { settleOrders, type FinalState } from './settle-orders.js';
 
+/** Under load, this delays a confirmation a little, and makes far fewer transactions. */
+const LINGER_MS = 25;
+
 interface AmountDue extends Omit<Charge, 'key'> {
   id: number;
   productIds: number[];
@@ -30,6 +33,7 @@ export class Settlement {
   private readonly lookUps = new Batcher<number, AmountDue | undefined>({
     name: 'look up amounts due',
     maxWeight: 1000,
+    lingerMs: LINGER_MS,
     run: async (ids) => {
       const byId = new Map((await findDue(this.database, ids)).map((due) => [due.id, due]));
       return ids.map((id) => byId.get(id));
@@ -38,6 +42,7 @@ export class Settlement {
   private readonly closings = new Batcher<Closing, boolean>({
     name: 'settle orders',
     maxWeight: 10_000,
+    lingerMs: LINGER_MS,
     heavyAbove: ORDER_WEIGHT + LARGE_ORDER_LINES,
     weigh: ({ productIds }) => ORDER_WEIGHT + productIds.length,
     run: (batch) => this.breaker.retry(batch.flatMap(stockToReturn), () => this.closeAll(batch)),

@@ -3,8 +3,10 @@
 -- replication id at each promotion and restart, which are the only times when it can lose a claim.
 local ID_LENGTH = 18
 
+local replicationId
 local function thisPrimary()
-  return redis.call('INFO', 'replication'):match('master_replid:(%x+)'):sub(1, 16)
+  replicationId = replicationId or redis.call('INFO', 'replication'):match('master_replid:(%x+)')
+  return replicationId:sub(1, 16)
 end
 
 -- Returns the revision, and whether the document may have been claimed. Nil if it does not exist.

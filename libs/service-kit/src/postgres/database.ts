@@ -3,6 +3,16 @@ import pg from 'pg';
 /** A pool, or the one connection of a transaction. */
 export type Queryable = Pick<pg.ClientBase, 'query'>;
 
+/** Sends the statements that are started together with one system call, and not one call each. */
+class CorkingClient extends pg.Client {
+  override query(...args: unknown[]): never {
+    const socket = this.connection.stream;
+    socket.cork();
+    process.nextTick(() => socket.uncork());
+    return super.query(...(args as [string])) as never;
+  }
+}
+
 /** A pool in which every wait has a timeout, and which survives a restart of Postgres. */
 export class Database extends pg.Pool {
   constructor(connectionString: string, options: pg.PoolConfig = {}) {
@@ -17,6 +27,7 @@ export class Database extends pg.Pool {
       idleTimeoutMillis: 60_000,
       // Statements that are started together leave together, and run in that order.
       pipeline: true,
+      Client: CorkingClient,
       ...options,
     });
     // A lost connection fails its query, if it has one. Without a listener it also ends the process.
