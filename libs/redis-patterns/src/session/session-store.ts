@@ -23,7 +23,7 @@ const endSession = defineScript<null>('session/end-session');
 
 const DAY_MS = 86_400_000;
 const SIGNATURE_LENGTH = 11;
-const EXTEND_INTERVAL_MS = 1000;
+const EXTEND_INTERVAL_MS = 60_000;
 
 export interface SessionPolicy {
   /** A session ends when it is unused for this long. Default: one day. */
@@ -75,9 +75,9 @@ export class SessionStore<Data = unknown> {
   }
 
   /**
-   * Returns the session's data and extends its idle timeout. A page sends its requests in bursts,
-   * so a process extends a session at most once per second. Other uses are plain reads, which are
-   * not replicated or written to the AOF.
+   * Returns the session's data and extends its idle timeout. A process extends a session at most
+   * once per minute, or per 1% of `idleMs` if that is shorter, so it may end that much early. Other
+   * uses are plain reads, which are not replicated or written to the AOF.
    */
   async use(token: string): Promise<Data | null> {
     const seen = this.see(token);
@@ -85,7 +85,7 @@ export class SessionStore<Data = unknown> {
     const { idleMs } = this.policy;
     const now = performance.now();
     if (now < seen.extendAt) return this.parse(await this.redis.hget(seen.key, 'data'));
-    seen.extendAt = now + Math.min(EXTEND_INTERVAL_MS, idleMs / 10);
+    seen.extendAt = now + Math.min(EXTEND_INTERVAL_MS, idleMs / 100);
     return this.parse(await useSession(this.redis, [seen.key], [idleMs]));
   }
 
