@@ -26,18 +26,6 @@ const put = (shopper, id, quantity) =>
   withRetries(() => shopper.put(`/api/cart/items/${id}`, { quantity }));
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
 
-/** Deletes the shoppers' locks for as long as `work` takes, so that Postgres alone has to decide. */
-async function withoutLocks(shoppers, work) {
-  const accounts = await Promise.all(shoppers.map((shopper) => get(shopper, '/api/auth/me')));
-  let done = false;
-  const result = work().finally(() => (done = true));
-  while (!done) {
-    await Promise.all(accounts.map(({ id }) => shop.redis.del(checkoutLockKey(id))));
-    await sleep(1);
-  }
-  return result;
-}
-
 test('a cart is bought once, at the prices it showed, and is then empty', async () => {
   const [[shopper], lamp, gift] = await Promise.all([
     shop.shoppers(1),
@@ -110,7 +98,7 @@ test('a known key gets its order even when it is sold out and the price has chan
 
 test('200 buyers of 10 units get 10, with their locks deleted throughout', async () => {
   const [shoppers, id] = await Promise.all([shop.shoppers(200), shop.product(10)]);
-  const replies = await withoutLocks(shoppers, () =>
+  const replies = await shop.withoutLocks(shoppers, () =>
     Promise.all(shoppers.map((shopper) => order(shopper, basket(id)))),
   );
   expect(countOutcomes(replies)).toEqual({ 201: 10, 'sold-out': 190 });
@@ -119,7 +107,7 @@ test('200 buyers of 10 units get 10, with their locks deleted throughout', async
 
 test('20 orders at once with one key are one order, and another shopper gets their own', async () => {
   const [[shopper, other], id] = await Promise.all([shop.shoppers(2), shop.product(50)]);
-  const replies = await withoutLocks([shopper], () =>
+  const replies = await shop.withoutLocks([shopper], () =>
     Promise.all(Array.from({ length: 20 }, () => order(shopper, basket(id), 'key'))),
   );
   expect(countOutcomes(replies)).toEqual({ 201: 20 });
@@ -131,7 +119,7 @@ test('20 orders at once with one key are one order, and another shopper gets the
 test('20 orders at once for one cart, each with its own key, are one order', async () => {
   const [[shopper], id] = await Promise.all([shop.shoppers(1), shop.product(50)]);
   const { revision } = (await put(shopper, id, 1)).body;
-  const replies = await withoutLocks([shopper], () =>
+  const replies = await shop.withoutLocks([shopper], () =>
     Promise.all(Array.from({ length: 20 }, () => order(shopper, { cartRevision: revision }))),
   );
   expect(countOutcomes(replies)).toEqual({ 201: 1, 'cart-changed': 19 });

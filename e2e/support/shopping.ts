@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { audit } from '@doorbuster/audit';
 import { Platform } from '@doorbuster/platform/admin';
+import { checkoutLockKey } from '@doorbuster/platform/keys';
 import { connectCluster } from '@doorbuster/redis-patterns';
 import { Database } from '@doorbuster/service-kit/postgres';
 import { eventually } from '@doorbuster/testing';
@@ -27,7 +28,9 @@ export const tryOrder = (shopper, body, key = randomUUID()) =>
 export async function withRetries(send) {
   for (const giveUpAt = Date.now() + 60_000; ; await sleep(100)) {
     const reply = await send();
-    const again = ['unavailable', 'rate-limited', 'checkout-in-progress'].includes(reply.body.code);
+    const again = ['unavailable', 'rate-limited', 'checkout-in-progress'].includes(
+      reply.body?.code,
+    );
     if (!again || Date.now() > giveUpAt) return reply;
   }
 }
@@ -85,6 +88,18 @@ export class Shop {
   /** Overrides settings, replacing the overrides of the last call. `{}` removes them. */
   settings(values) {
     return eventually(() => this.platform.override(values, 120_000));
+  }
+
+  /** Deletes the shoppers' locks for as long as `work` takes, so that Postgres alone has to decide. */
+  async withoutLocks(shoppers, work) {
+    const accounts = await Promise.all(shoppers.map((shopper) => get(shopper, '/api/auth/me')));
+    let done = false;
+    const result = work().finally(() => (done = true));
+    while (!done) {
+      await Promise.all(accounts.map(({ id }) => this.redis.del(checkoutLockKey(id))));
+      await sleep(1);
+    }
+    return result;
   }
 
   /** A product's units, as Postgres has them. */

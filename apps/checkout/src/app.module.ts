@@ -8,6 +8,7 @@ import { Module } from '@nestjs/common';
 import { Registry } from 'prom-client';
 import { CartModule } from './cart/cart.module.js';
 import { DatabaseModule, prepareSchema } from './database/database.module.js';
+import { DropsModule } from './drops/drops.module.js';
 import { HeldOrdersModule } from './held-orders/held-orders.module.js';
 import { InventoryModule } from './inventory/inventory.module.js';
 import { OrdersModule } from './orders/orders.module.js';
@@ -18,6 +19,7 @@ import { OrdersModule } from './orders/orders.module.js';
     StateRedisModule,
     DatabaseModule,
     CartModule,
+    DropsModule,
     HeldOrdersModule,
     InventoryModule,
     OrdersModule,

@@ -1,5 +1,5 @@
 /** What checkout keeps in the `state` cluster, and for how long. Its Streams are in the contracts. */
-export { cartKey, checkoutLock } from '@doorbuster/platform/keys';
+export { cartKey, checkoutLock, dropRoom } from '@doorbuster/platform/keys';
 
 export const CART_TTL_MS = 30 * 24 * 60 * 60_000;
 

@@ -12,6 +12,7 @@ import { CsrfGuard } from './auth/csrf.guard.js';
 import { RolesGuard } from './auth/roles.guard.js';
 import { CartModule } from './cart/cart.module.js';
 import { DocsModule } from './docs/docs.module.js';
+import { DropsModule } from './drops/drops.module.js';
 import { EventsModule } from './events/events.module.js';
 import { LoadShedding } from './load-shedding/load-shedding.js';
 import { LoadSheddingModule } from './load-shedding/load-shedding.module.js';
@@ -39,6 +40,7 @@ import { StockModule } from './stock/stock.module.js';
     StockModule,
     CartModule,
     OrdersModule,
+    DropsModule,
     RankingsModule,
     PagesModule,
     EventsModule,

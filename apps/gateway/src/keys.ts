@@ -2,6 +2,7 @@
 
 // Catalog owns the product keys and the channel. The labs name load clients too.
 export {
+  dropRoom,
   HOT_PRODUCT_MAX_AGE_MS,
   INVALIDATION_CHANNEL,
   loadClient,
@@ -23,3 +24,6 @@ export const LIST_MAX_AGE_MS = 5000;
 /** These change all the time, so event streams send them at intervals. */
 export const FIGURES_EVERY_MS = 3000;
 export const BOARDS_EVERY_MS = 5000;
+
+/** Everyone who waits in a drop learns of a change within about this time. */
+export const DROPS_EVERY_MS = 500;

@@ -5,6 +5,7 @@ export * from './checkout.js';
 export * from './control/control-room.js';
 export * from './control/hot-keys.js';
 export * from './control/labs.js';
+export * from './drops.js';
 export * from './events.js';
 export * from './fields.js';
 export * from './notification.js';

@@ -4,6 +4,7 @@ import { accountId, MAX_TOKEN_LENGTH } from './auth.js';
 import { stockLevel, type Receipt } from './checkout.js';
 import { blankAsAbsent, priceCents, productId, productIdList, queryList } from './fields.js';
 import type { ProductFigures } from './ranking.js';
+import type { Drop } from './drops.js';
 import { rpc } from './rpc.js';
 import type { Boards } from './storefront.js';
 
@@ -26,9 +27,14 @@ export type ShopEvent =
   | ProductEvent
   | AccountEvent
   | { event: 'figures'; data: ProductFigures & { productId: number } }
-  | { event: 'boards'; data: Boards };
+  | { event: 'boards'; data: Boards }
+  | { event: 'drop'; data: Drop | { productId: number; state: 'none' } }
+  | { event: 'clock'; data: { nowMs: number } };
 
-const extra = z.enum(['snapshot', 'figures', 'boards'], 'must be snapshot, figures or boards');
+const extra = z.enum(
+  ['snapshot', 'figures', 'boards', 'drop'],
+  'must be snapshot, figures, boards or drop',
+);
 
 const eventId = z
   .string('must be given once')
@@ -39,7 +45,12 @@ export const eventQuery = z.object({
   product: productIdList(MAX_WATCHED_PRODUCTS).default([]).describe('The products to watch'),
   include: queryList(z.array(extra))
     .default([])
-    .describe('snapshot: start with the current price and stock. figures, boards: send these too'),
+    .describe(
+      'snapshot: start with the current price and stock. figures, boards, drop: send these too',
+    ),
+  exclude: queryList(z.array(z.literal('orders', 'must be orders')))
+    .default([])
+    .describe('orders: send no order events. An open stream then costs Redis nothing'),
   lastEventId: blankAsAbsent(eventId.optional()).describe(
     'For a new EventSource, which cannot set Last-Event-ID. The header wins',
   ),
@@ -51,6 +62,7 @@ export const eventInput = eventQuery
   .transform((input) => ({
     products: input.product,
     include: input.include,
+    withOrders: !input.exclude.includes('orders'),
     lastEventId: input['Last-Event-ID'] ?? input.lastEventId,
   }));
 export type EventInput = z.infer<typeof eventInput>;

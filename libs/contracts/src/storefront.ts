@@ -1,6 +1,7 @@
 /** What the storefront asks of the gateway beyond the shop's main routes. */
 import { z } from 'zod';
 import { categoryList, MAX_LOOKUP_IDS, product, productPage, productQuery } from './catalog.js';
+import { drop } from './drops.js';
 import { productIdList } from './fields.js';
 
 /** A product as a list shows it. The description is most of a product's bytes. */
@@ -25,6 +26,7 @@ export type Boards = z.infer<typeof boards>;
 
 export const productPageData = z.object({
   product,
+  drop: drop.pick({ opensAt: true, perAccountLimit: true }).optional().describe('If it has one'),
   related: optionalPart(cardPage),
   categories: optionalPart(categoryList),
 });

@@ -8,3 +8,4 @@ export * from './rate-limit/index.js';
 export * from './redis.module.js';
 export * from './counter/counters.module.js';
 export * from './session/index.js';
+export * from './waiting-room/index.js';

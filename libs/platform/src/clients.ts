@@ -4,6 +4,7 @@ import {
   cartRpc,
   catalogRpc,
   checkoutRpc,
+  dropsRpc,
   notificationRpc,
   paymentRpc,
   rankingRpc,
@@ -14,6 +15,7 @@ export class AuthClient extends TypedClient(authRpc) {}
 export class CartClient extends TypedClient(cartRpc) {}
 export class CatalogClient extends TypedClient(catalogRpc) {}
 export class CheckoutClient extends TypedClient(checkoutRpc) {}
+export class DropsClient extends TypedClient(dropsRpc) {}
 export class NotificationClient extends TypedClient(notificationRpc) {}
 export class PaymentClient extends TypedClient(paymentRpc) {}
 export class RankingClient extends TypedClient(rankingRpc) {}

@@ -6,6 +6,6 @@ import { PricingService } from './pricing.service.js';
 @Module({
   controllers: [InventoryController],
   providers: [InventoryService, PricingService],
-  exports: [PricingService],
+  exports: [InventoryService, PricingService],
 })
 export class InventoryModule {}

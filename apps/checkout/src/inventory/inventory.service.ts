@@ -1,9 +1,9 @@
 import { noSuchProduct, type Refusal, type StockLevel } from '@doorbuster/contracts';
-import { Batcher, defineStatement, type Deadline } from '@doorbuster/service-kit';
+import { Batcher, defineStatement, type Deadline, type Queryable } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import { IndexedDatabase } from '../database/indexed-database.js';
 import { StockCircuitBreaker, STOCK_LOCKED } from './stock-circuit-breaker.js';
-import { UnitOfWork } from '../database/unit-of-work.js';
+import { UnitOfWork, type WithEvents } from '../database/unit-of-work.js';
 import { lockStock, STOCK_COLUMNS } from './stock-rows.js';
 import { PricingService } from './pricing.service.js';
 
@@ -47,19 +47,26 @@ export class InventoryService {
     return { productId, available: product.openingStock, version: 0 };
   }
 
-  async set(
+  set(productId: number, available: number, deadline: Deadline): Promise<StockLevel | Refusal> {
+    return this.withLockedStock(productId, deadline, async (tx) => {
+      const stock = await setStock(tx, productId, available);
+      return { result: stock[0]!, events: { stock } };
+    });
+  }
+
+  /** Runs `work` in a transaction in which the product's stock row exists and is locked. */
+  async withLockedStock<Result>(
     productId: number,
-    available: number,
     deadline: Deadline,
-  ): Promise<StockLevel | Refusal> {
+    work: (tx: Queryable) => Promise<WithEvents<Result>>,
+  ): Promise<Result | Refusal> {
     const product = await this.pricing.forStock(productId);
     if (!product) return noSuchProduct(productId);
-    return this.breaker.retry<StockLevel | Refusal>([productId], async () => {
+    return this.breaker.retry<Result | Refusal>([productId], async () => {
       if (!(await this.breaker.waitUntilClosed([productId], deadline))) return STOCK_LOCKED;
       return this.unitOfWork.run(async (tx) => {
         await lockStock(tx, [product]);
-        const stock = await setStock(tx, productId, available);
-        return { result: stock[0]!, events: { stock } };
+        return work(tx);
       });
     });
   }

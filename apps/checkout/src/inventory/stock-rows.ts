@@ -1,12 +1,17 @@
 /** The statements on stock that orders, fulfilment and inventory share. */
 import type { ProductPricing, StockLevel } from '@doorbuster/contracts';
 import { defineStatement, type Queryable } from '@doorbuster/service-kit';
+import type { DropTerms } from '../drops/drop-rules.js';
 
 export const STOCK_COLUMNS = 'product_id AS "productId", available, version';
 
-const lock = defineStatement<StockLevel>(
+const lock = defineStatement<{ productId: number; available: number; drop: DropTerms | null }>(
   'lock-stock',
-  `SELECT ${STOCK_COLUMNS} FROM lock_stock($1, $2)`,
+  `SELECT product_id AS "productId", available,
+          (SELECT json_build_object('id', id, 'perAccountLimit', per_account_limit,
+                                    'opensInMs', ceil(1000 * extract(epoch FROM opens_at - now())))
+           FROM drops WHERE product_id = stock.product_id) AS drop
+   FROM lock_stock($1, $2) AS stock`,
 );
 
 const move = defineStatement<StockLevel>(
@@ -16,15 +21,20 @@ const move = defineStatement<StockLevel>(
    RETURNING ${STOCK_COLUMNS}`,
 );
 
-/** Locks the stock rows until the transaction ends, and returns the available units of each. */
+/** Locks the stock rows until the transaction ends. Returns their units, and their drops if any. */
 export async function lockStock(
   tx: Queryable,
   products: readonly Pick<ProductPricing, 'productId' | 'openingStock'>[],
-): Promise<Map<number, number>> {
+): Promise<{ available: Map<number, number>; drops: Map<number, DropTerms> }> {
   const ids = products.map(({ productId }) => productId);
   const openingStocks = products.map(({ openingStock }) => openingStock);
   const rows = await lock(tx, ids, openingStocks);
-  return new Map(rows.map(({ productId, available }) => [productId, available]));
+  return {
+    available: new Map(rows.map(({ productId, available }) => [productId, available])),
+    drops: new Map(
+      rows.filter(({ drop }) => drop).map(({ productId, drop }) => [productId, drop!]),
+    ),
+  };
 }
 
 /** Takes units for orders (negative) or returns them (positive). Lock the rows first. */

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRefusal, refuse, type Line, type Receipt, type Refusal } from '@doorbuster/contracts';
 import { documentIdOf } from '@doorbuster/redis-patterns';
+import { DropRules, type DropPurchase } from '../drops/drop-rules.js';
 import type { Quote } from './quote.js';
 
 /** What identifies an order: its idempotency key, and its cart's revision if it has one. */
@@ -20,6 +21,8 @@ export interface Attempt extends OrderIdentity {
 
 export interface PlacedOrder extends OrderIdentity, Receipt {
   lines: Line[];
+  /** Only on an order that this batch has placed. */
+  dropPurchases?: DropPurchase[];
 }
 
 export interface Decision {
@@ -41,6 +44,7 @@ export function decide(
   attempts: readonly Attempt[],
   existing: readonly PlacedOrder[],
   available: ReadonlyMap<number, number>,
+  drops = new DropRules(),
 ): Decision {
   const orders = new Map<string, PlacedOrder>();
   const remember = (order: PlacedOrder): void => {
@@ -64,13 +68,19 @@ export function decide(
     if (cartOrder) return cartBought(cartOrder);
     if (isRefusal(quote)) return quote;
 
-    const { lines, totalCents } = quote;
+    const { lines, totalCents, admissions } = quote;
+    const notAllowed = drops.checkTimeAndLimit(accountId, lines);
+    if (notAllowed) return notAllowed;
     const lacking = lines.filter(({ productId, quantity }) => quantity > remaining(productId));
     if (lacking.length > 0) {
       return soldOut(
         lacking.map(({ productId }) => ({ productId, available: remaining(productId) })),
       );
     }
+    // Checked last, because waiting for a turn would not help with any refusal above.
+    const notAdmitted = drops.checkAdmission(lines, admissions);
+    if (notAdmitted) return notAdmitted;
+
     for (const { productId, quantity } of lines) {
       stockChanges.set(productId, (stockChanges.get(productId) ?? 0) - quantity);
     }
@@ -82,6 +92,7 @@ export function decide(
       cartRevision,
       lines,
       totalCents,
+      dropPurchases: drops.record(accountId, lines),
     };
     newOrders.push(order);
     remember(order);

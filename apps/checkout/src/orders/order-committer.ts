@@ -18,6 +18,7 @@ import pg from 'pg';
 import { Histogram, Registry } from 'prom-client';
 import { StockCircuitBreaker, STOCK_LOCKED } from '../inventory/stock-circuit-breaker.js';
 import { UnitOfWork, type WithEvents } from '../database/unit-of-work.js';
+import { readDropRules } from '../drops/read-drop-rules.js';
 import {
   LARGE_ORDER_LINES,
   ORDER_COLUMNS,
@@ -141,11 +142,13 @@ export class OrderCommitter {
     //   replica A: COMMIT
     //   replica B: locks the row, and tells the retry of K that it is sold out
     // The two share a round trip, and Postgres starts the second when the first has ended.
-    const [available, existing] = await awaitInSequence(
+    const [{ available, drops }, existing] = await awaitInSequence(
       lockStock(tx, [...new Set(products)]),
       existingOrders(tx, attempts),
     );
-    const { outcomes, newOrders, stockChanges } = decide(attempts, existing, available);
+    const accountIds = attempts.map(({ accountId }) => accountId);
+    const rules = await readDropRules(tx, drops, accountIds);
+    const { outcomes, newOrders, stockChanges } = decide(attempts, existing, available, rules);
     if (newOrders.length === 0) return { result: outcomes };
 
     const [, stock] = await awaitInSequence(

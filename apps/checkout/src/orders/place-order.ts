@@ -1,7 +1,7 @@
 /**
- * The steps of an order before its commit: lock the shopper, read the cart, check the prices. A
- * refusal from these steps still goes to `OrderCommitter`. If the idempotency key already has an
- * order, the shopper must get that order instead of the refusal.
+ * The steps of an order before its commit: lock the shopper, read the cart, check the prices and
+ * any admissions. A refusal from these steps still goes to `OrderCommitter`. If the idempotency key
+ * already has an order, the shopper must get that order instead of the refusal.
  */
 import {
   isRefusal,
@@ -16,10 +16,13 @@ import { isOutOfMemory } from '@doorbuster/redis-patterns';
 import { isBug, Log, type Deadline } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import { CartRepository } from '../cart/cart.repository.js';
+import { Admissions } from '../drops/admissions.js';
+import { DropDirectory } from '../drops/drop-directory.js';
+import { DROP_IS_NEW } from '../drops/drop-rules.js';
 import { PricingService } from '../inventory/pricing.service.js';
 import { CHECKOUT_LOCK_LEASE_MS, checkoutLock } from '../keys.js';
 import { Backlog } from './backlog.js';
-import type { Attempt } from './decide.js';
+import type { Attempt, PlacedOrder } from './decide.js';
 import { OrderCommitter } from './order-committer.js';
 import { quote, sumLines, type Quote } from './quote.js';
 
@@ -37,6 +40,8 @@ export class PlaceOrder {
     private readonly carts: CartRepository,
     private readonly pricing: PricingService,
     private readonly backlog: Backlog,
+    private readonly drops: DropDirectory,
+    private readonly admissions: Admissions,
     private readonly committer: OrderCommitter,
     private readonly log: Log,
   ) {}
@@ -50,8 +55,13 @@ export class PlaceOrder {
     const lock = await this.lockShopper(accountId);
     try {
       const priced = isRefusal(lock) ? lock : await this.priceOrder(attempt);
-      const outcome = await this.committer.commit({ ...attempt, quote: priced }, deadline);
+      let outcome = await this.commit(attempt, priced, deadline);
+      if (outcome === DROP_IS_NEW) {
+        await this.drops.read();
+        outcome = await this.commit(attempt, priced, deadline);
+      }
       if (isRefusal(outcome)) return outcome;
+      this.admissions.makeRoom(accountId, outcome.dropPurchases ?? []);
       if (cartRevision !== null) {
         // If this fails, the next read of the cart finds the order and removes the lines.
         const productIds = outcome.lines.map(({ productId }) => productId);
@@ -79,6 +89,23 @@ export class PlaceOrder {
       return isOutOfMemory(error)
         ? unavailable('The shop has no memory left for new orders')
         : undefined;
+    }
+  }
+
+  private async commit(
+    attempt: Omit<Attempt, 'quote'>,
+    priced: Quote | Refusal,
+    deadline: Deadline,
+  ): Promise<PlacedOrder | Refusal> {
+    const quote = isRefusal(priced) ? priced : await this.withAdmissions(attempt.accountId, priced);
+    return this.committer.commit({ ...attempt, quote }, deadline);
+  }
+
+  private async withAdmissions(accountId: number, priced: Quote): Promise<Quote | Refusal> {
+    try {
+      return { ...priced, admissions: await this.admissions.check(accountId, priced.lines) };
+    } catch (error) {
+      return this.refuseFor(error, 'Your admission could not be checked');
     }
   }
 

@@ -6,6 +6,7 @@ import {
   type ProductPricing,
   type Refusal,
 } from '@doorbuster/contracts';
+import type { AdmissionByDrop } from '../drops/drop-rules.js';
 import type { PricingById } from '../inventory/pricing.service.js';
 
 /** Lines that may be sold at the prices they name, if there is stock. */
@@ -13,6 +14,7 @@ export interface Quote {
   lines: Line[];
   totalCents: number;
   products: ProductPricing[];
+  admissions?: AdmissionByDrop;
 }
 
 /**

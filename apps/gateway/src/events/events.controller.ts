@@ -18,7 +18,10 @@ export class EventsController {
   @ApiProduces('text/event-stream')
   @ApiQuery({ standardSchema: eventQuery } as ApiQueryOptions)
   @ApiHeader({ name: 'last-event-id', required: false, description: 'Resume after this event' })
-  @ApiEndpoint(200, 'Server-sent events: order, resync, price, stock, figures and boards')
+  @ApiEndpoint(
+    200,
+    'Server-sent events: order, resync, price, stock, figures, boards, drop and clock',
+  )
   events(@OpenedStream() stream: Observable<MessageEvent>): Observable<MessageEvent> {
     return stream;
   }

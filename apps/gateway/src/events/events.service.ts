@@ -81,7 +81,7 @@ export class EventsService implements OnModuleDestroy {
   /** Waits until the inbox and the products are ready, so that no later event is missed. */
   private async subscribe(
     stream: EventStream,
-    { products, include, lastEventId }: EventInput,
+    { products, include, withOrders, lastEventId }: EventInput,
     request: FastifyRequest,
   ): Promise<void> {
     const deadline = deadlineOf(request);
@@ -91,7 +91,7 @@ export class EventsService implements OnModuleDestroy {
       stream.followTopic(this.topics.product(id, deadline), { withSnapshot }),
     );
     const { session: own } = request.caller!;
-    if (own) {
+    if (own && withOrders) {
       const session = { accountId: own.account.id, token: own.token };
       ready.push(stream.followInbox(this.notification.inbox({ session, lastEventId }, deadline)));
     } else {
@@ -101,6 +101,10 @@ export class EventsService implements OnModuleDestroy {
     // These never fail, and the stream does not wait for them.
     const polled = include.includes('figures') ? products.map((id) => this.topics.figures(id)) : [];
     if (include.includes('boards')) polled.push(this.topics.boards());
+    if (include.includes('drop')) {
+      stream.send({ type: 'clock', data: { nowMs: Date.now() } });
+      polled.push(...products.map((id) => this.topics.drop(id)));
+    }
     for (const topic of polled) void stream.followTopic(topic, { withSnapshot: true });
     await Promise.all(ready);
   }

@@ -33,8 +33,9 @@ export class OpenStreamGuard implements CanActivate {
     const header = request.headers['last-event-id'];
     const input = eventInput.safeParse({ ...(request.query as object), 'Last-Event-ID': header });
     if (input.error) throw new ValidationException(describeIssues(input.error.issues));
-    const { products, include } = input.data;
+    const { products, include, withOrders } = input.data;
     const hasTopics = products.length > 0 || include.includes('boards');
+    if (!hasTopics && !withOrders) throw new ValidationException('Name a product to watch');
     if (!hasTopics && !request.caller!.session) throw new RefusalException(NOTHING_TO_SEND);
 
     request.events = await this.events.open(input.data, reply);

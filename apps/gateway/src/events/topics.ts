@@ -8,6 +8,7 @@ import { NotificationClient, RankingClient } from '@doorbuster/platform';
 import { Batcher, Deadline, Log } from '@doorbuster/service-kit';
 import { Injectable, type MessageEvent } from '@nestjs/common';
 import * as rx from 'rxjs';
+import { DropsService } from '../drops/drops.service.js';
 import { BOARDS_EVERY_MS, FIGURES_EVERY_MS } from '../keys.js';
 import { BoardsService } from '../rankings/boards.service.js';
 
@@ -35,6 +36,7 @@ export class Topics {
     private readonly notification: NotificationClient,
     private readonly ranking: RankingClient,
     private readonly boardsService: BoardsService,
+    private readonly drops: DropsService,
     private readonly log: Log,
   ) {}
 
@@ -53,6 +55,17 @@ export class Topics {
         const figures = await this.figureReads.add(productId);
         return figures && encode({ productId, ...figures });
       }),
+    );
+  }
+
+  /** The one figure that a waiting page follows. */
+  drop(productId: number): Topic {
+    return this.shared(`drop ${productId}`, () =>
+      this.drops.watch(productId).pipe(
+        rx.map((drop) => encode(drop ?? { productId, state: 'none' })),
+        rx.distinctUntilChanged(),
+        rx.map((data) => [{ type: 'drop', data }]),
+      ),
     );
   }
 

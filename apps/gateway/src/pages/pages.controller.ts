@@ -16,6 +16,7 @@ import { Controller, Get, Param, Query, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Public } from '../auth/access.decorators.js';
 import { ApiEndpoint, ReturnsJsonText } from '../docs/endpoint.decorator.js';
+import { DropsService } from '../drops/drops.service.js';
 import { Cost } from '../load-shedding/cost.decorator.js';
 import { ProductLists } from '../products/product-lists.js';
 import { ProductReader } from '../products/product-reader.js';
@@ -34,6 +35,7 @@ export class PagesController {
     private readonly viewer: ProductViewer,
     private readonly lists: ProductLists,
     private readonly boards: BoardsService,
+    private readonly drops: DropsService,
     private readonly log: Log,
   ) {}
 
@@ -54,7 +56,7 @@ export class PagesController {
     ]);
     return withEtag(
       reply,
-      `{"product":${product},"related":${related},"categories":${categories}}`,
+      `{"product":${product},${this.dropOf(id)}"related":${related},"categories":${categories}}`,
     );
   }
 
@@ -87,6 +89,12 @@ export class PagesController {
       this.optional(this.lists.categories(deadline)),
     ]);
     return withEtag(reply, `{"products":${products},"categories":${categories}}`);
+  }
+
+  /** A member of a JSON object, or nothing. The drop's figures come by the event stream. */
+  private dropOf(productId: number): string {
+    const drop = this.drops.lastKnown(productId);
+    return drop ? `"drop":${JSON.stringify(drop, ['opensAt', 'perAccountLimit'])},` : '';
   }
 
   /** Graceful degradation: a part that fails or is slow becomes null, and the page is still served. */

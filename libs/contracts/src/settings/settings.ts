@@ -61,6 +61,15 @@ export const settings = {
     100_000,
     'Unpaid orders at which new ones are refused',
   ),
+  waitingRoom: switchSetting(
+    true,
+    'An order in a drop needs an admission; off leaves only the opening time and the limit',
+  ),
+  dropTurnSeconds: numberSetting(
+    { min: 1, max: 3600 },
+    60,
+    'How long an admitted shopper has to order',
+  ),
   paymentDelayMs: numberSetting({ min: 0, max: 60_000 }, 0, 'How long a charge takes'),
   paymentDeclinePercent: numberSetting({ min: 0, max: 100 }, 0, 'Charges that are declined'),
   paymentTimeoutPercent: numberSetting(

@@ -3,6 +3,9 @@ export const checkoutLock = (accountId: number): string => `checkout:${accountId
 /** Where `Locks` keeps a `checkoutLock`. */
 export const checkoutLockKey = (accountId: number): string => `lock:${checkoutLock(accountId)}`;
 
+/** The name of a drop's waiting room. `WaitingRooms` builds its keys from it. */
+export const dropRoom = (dropId: number): string => `drop:${dropId}`;
+
 export const browseLimitKey = (window: 'fixed' | 'sliding', client: string): string =>
   `limit:${window}:${client}`;
 
@@ -18,6 +21,7 @@ export const STATE_MEMORY_SHARES = {
   largeCarts: 0.5,
   ordinaryCarts: 0.65,
   inboxMessages: 0.7,
+  waitingRooms: 0.7,
   /** Ordinary carts, within a daily quota for each address. */
   cartsWithinQuota: 0.8,
   inboxes: 0.8,

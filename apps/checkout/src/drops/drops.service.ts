@@ -1,0 +1,61 @@
+import {
+  isRefusal,
+  MAX_DROPS,
+  refuse,
+  type Drop,
+  type DropRules,
+  type Refusal,
+} from '@doorbuster/contracts';
+import { WaitingRooms } from '@doorbuster/nest-redis';
+import { Database, defineStatement, Log, type Deadline } from '@doorbuster/service-kit';
+import { Injectable } from '@nestjs/common';
+import { InventoryService } from '../inventory/inventory.service.js';
+import { dropRoom } from '../keys.js';
+import { DropDirectory } from './drop-directory.js';
+
+const setDrop = defineStatement(
+  'set-drop',
+  `INSERT INTO drops (product_id, opens_at, per_account_limit, admit_per_second)
+   SELECT $1, $2, $3, $4 WHERE (SELECT count(*) FROM drops WHERE product_id <> $1) < ${MAX_DROPS}
+   ON CONFLICT (product_id) DO UPDATE SET opens_at = $2, per_account_limit = $3, admit_per_second = $4
+   RETURNING id`,
+);
+
+const deleteDrop = defineStatement<{ id: number }>(
+  'delete-drop',
+  'DELETE FROM drops WHERE product_id = $1 RETURNING id',
+);
+
+const TOO_MANY = refuse('conflict', `There can be ${MAX_DROPS} drops at once. Delete an old one`);
+const JUST_DELETED = refuse('conflict', 'Another request has just deleted this drop');
+
+/** Sets drops up and deletes them. A change of the rules keeps the line. */
+@Injectable()
+export class DropsService {
+  constructor(
+    private readonly database: Database,
+    private readonly directory: DropDirectory,
+    private readonly inventory: InventoryService,
+    private readonly rooms: WaitingRooms,
+    private readonly log: Log,
+  ) {}
+
+  async set(productId: number, rules: DropRules, deadline: Deadline): Promise<Drop | Refusal> {
+    const { opensAt, perAccountLimit, admitPerSecond } = rules;
+    const stored = await this.inventory.withLockedStock(productId, deadline, async (tx) => ({
+      result: await setDrop(tx, productId, new Date(opensAt), perAccountLimit, admitPerSecond),
+    }));
+    if (isRefusal(stored)) return stored;
+    if (stored.length === 0) return TOO_MANY;
+    const drops = await this.directory.read();
+    return drops.find((drop) => drop.productId === productId) ?? JUST_DELETED;
+  }
+
+  async remove(productId: number): Promise<void> {
+    const [deleted] = await deleteDrop(this.database, productId);
+    if (!deleted) return;
+    await this.rooms
+      .clear(dropRoom(deleted.id))
+      .catch((error: unknown) => this.log.warn("A drop's line stays until it expires", error));
+  }
+}
