@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { dropRoom } from '@doorbuster/platform/keys';
 import { WaitingRooms } from '@doorbuster/redis-patterns';
-import { eventually, sharedStack } from '@doorbuster/testing';
+import { EventListener, eventually, sharedStack } from '@doorbuster/testing';
 import {
   basket,
   countOutcomes,
@@ -57,7 +57,7 @@ test('an admin sets a drop up, changes it and deletes it, and bad rules name the
   expect((await put({ ...rules, perAccountLimit: 3 })).body.id).toBe(body.id);
   expect((await drops.look(shopper, id)).state).toBe('waiting');
 
-  expect((await withRetries(() => stack.admin().delete(path))).status).toBe(204);
+  expect((await withRetries(() => stack.admin().send('DELETE', path))).status).toBe(204);
   expect(await codeOf(order(shopper, basket(id, 5)))).toBe(201);
 });
 
@@ -121,20 +121,21 @@ test('a declined order gives its allowance back, and the loss of the line does n
 
 test('only as many are admitted as the stock can satisfy, and the rest learn of the sell-out', async () => {
   const [shoppers, id] = await Promise.all([shop.shoppers(6), shop.product(5)]);
+  await shop.settings({ dropTurnSeconds: '3600' });
   const drop = await drops.set(id);
   for (const shopper of shoppers) await drops.join(shopper, id);
-  const page = await shoppers[5].events(`?product=${id}&include=drop&exclude=orders`);
+  const page = await EventListener.open(shoppers[5], `?product=${id}&include=drop&exclude=orders`);
   const expectStates = (...admitted) =>
     eventually(async () =>
       expect(await statesOf(shoppers.slice(-admitted.length), id)).toEqual(admitted),
     );
   const expectShared = (figures) =>
-    eventually(() => expect(page.of('drop').at(-1)).toMatchObject(figures));
+    eventually(() => expect(page.heard('drop').at(-1)).toMatchObject(figures));
 
   await expectStates('admitted', 'admitted', 'waiting', 'waiting', 'waiting', 'waiting');
   expect(await drops.look(shoppers[5], id)).toMatchObject({ position: 4, ticket: 6 });
   await expectShared({ state: 'open', admitted: 2, waiting: 4 });
-  expect(page.of('clock')).toEqual([{ nowMs: expect.any(Number) }]);
+  expect(page.heard('clock')).toEqual([{ nowMs: expect.any(Number) }]);
 
   // An unused turn goes to the next shopper, and its owner can only join at the back.
   const { id: accountId } = await get(shoppers[0], '/api/auth/me');
@@ -152,7 +153,6 @@ test('only as many are admitted as the stock can satisfy, and the rest learn of 
 
   // The line is still there if stock comes back.
   await shop.setStock(id, 2);
-  await shop.settings({ dropTurnSeconds: '3600' });
   await expectStates('admitted', 'waiting');
   page.close();
 });

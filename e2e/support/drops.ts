@@ -41,7 +41,8 @@ export class Drops {
   }
 
   async removeAll() {
-    for (const id of this.productIds) await withRetries(() => this.admin.delete(adminPath(id)));
+    for (const id of this.productIds)
+      await withRetries(() => this.admin.send('DELETE', adminPath(id)));
     this.productIds.clear();
   }
 }
