@@ -2,9 +2,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { moveSlots, withCluster } from '@doorbuster/cluster-ops';
 import { orderEvents, orderQueue } from '@doorbuster/contracts';
 import { SERVICES } from '@doorbuster/native-stack';
-import { checkoutLockKey } from '@doorbuster/platform/keys';
-import { connectCluster, keySlot, partitionKeys, StreamQueue } from '@doorbuster/redis-patterns';
+import { checkoutLockKey, dropRoom } from '@doorbuster/platform/keys';
+import {
+  connectCluster,
+  keySlot,
+  partitionKeys,
+  StreamQueue,
+  WaitingRooms,
+} from '@doorbuster/redis-patterns';
 import { EventListener, eventually, startStack } from '@doorbuster/testing';
+import { Drops } from '../support/drops.js';
 import { faultDurationMs } from '../support/fault-duration.js';
 import {
   basket,
@@ -243,6 +250,30 @@ test(
   },
   postgresAwayMs + 90_000,
 );
+
+test('a limit holds when checkout is killed and the line is wiped in the middle of an order', async () => {
+  const [[shopper], id] = await Promise.all([shop.shoppers(1), shop.product(10)]);
+  const drops = new Drops(shop);
+  const drop = await drops.set(id);
+  await drops.admit(shopper, id);
+
+  await shop.database.transaction(async (tx) => {
+    await tx.query('LOCK checkout.orders IN SHARE MODE');
+    const reply = tryOrder(shopper, basket(id, 2), 'first');
+    await shop.untilBlocked();
+    await new WaitingRooms(shop.redis).clear(dropRoom(drop.id));
+    await stack.signal('checkout', 'SIGKILL');
+    expect((await reply).status).toBe(503);
+  });
+  expect((await order(shopper, basket(id, 2), 'first')).body.code).toBe('not-admitted');
+  await drops.admit(shopper, id);
+  const replies = await Promise.all(
+    ['first', 'second'].map((key) => order(shopper, basket(id, 2), key)),
+  );
+  expect(countOutcomes(replies)).toEqual({ 201: 1, 'limit-reached': 1 });
+  await shop.untilBooks(id, { available: 8, confirmed: 2 });
+  await drops.removeAll();
+});
 
 test('orders that a wipe of both clusters has lost are queued again', async () => {
   const { sellOut, allConfirmed } = await sale(50);

@@ -1,5 +1,6 @@
 import { isRefusal, MAX_PRICE_CENTS, MAX_QUANTITY, refuse } from '@doorbuster/contracts';
 import fc from 'fast-check';
+import { DropRules } from '../drops/drop-rules.js';
 import { decide } from './decide.js';
 import { quote, sumLines } from './quote.js';
 
@@ -68,6 +69,26 @@ test('a batch ends as its attempts would one by one, and never oversells or repe
         .filter((order) => order[field])
         .map((order) => order.accountId + order[field]);
       expect(new Set(names).size).toBe(names.length);
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test('in a drop, only admitted accounts buy, after the opening, and up to the limit', () => {
+  const drop = fc.record({ opensInMs: fc.constantFrom(-1, 0, 0, 1), perAccountLimit: upTo(6) });
+  const property = fc.property(attempts, drop, fc.nat(3), (batch, terms, before) => {
+    for (const { accountId, quote } of batch)
+      if (!isRefusal(quote)) quote.admissions = new Map([[9, accountId === 1]]);
+    const bought = [{ accountId: 1, productId: 2, units: before }];
+    const rules = new DropRules(new Map([[2, { id: 9, ...terms }]]), bought);
+    const { newOrders } = decide(batch, [], new Map(PRODUCTS.map((id) => [id, 1000])), rules);
+
+    let unitsLeft = terms.perAccountLimit - before;
+    for (const { accountId, lines, dropPurchases } of newOrders) {
+      const line = lines.find(({ productId }) => productId === 2);
+      unitsLeft -= line?.quantity ?? 0;
+      expect(dropPurchases).toEqual(line ? [{ dropId: 9, unitsLeft }] : []);
+      if (line) expect([accountId, terms.opensInMs <= 0, unitsLeft >= 0]).toEqual([1, true, true]);
     }
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
