@@ -142,7 +142,11 @@ test.each(['guard', 'interceptor', 'pipe'])(
         [path.replace('/api/', '/%61pi/')],
         [`http://shop${path}`],
       ]) {
-        const all = { ...headers, ...more, ...(json[0] && { 'content-type': 'application/json' }) };
+        const all = {
+          ...headers,
+          ...more,
+          ...(json[0] && { 'content-type': 'application/json', 'content-length': 2 }),
+        };
         const reply = await send(method, spelling, all, ...json);
         expect([method, spelling, reply.headers['x-stopped-at']]).toEqual([
           method,

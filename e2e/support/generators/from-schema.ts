@@ -31,6 +31,7 @@ export function fitting(schema, { id, isOdd = false }, name = '') {
     case 'number':
       return fc.constant(/(^|[a-z](?=I))[iI]ds?$/.test(name) ? id : (schema.minimum ?? 0));
     case 'string': {
+      if (schema.format === 'date-time' && !isOdd) return fc.constant('2999-01-01T00:00:00Z');
       const plain = schema.pattern
         ? fc.stringMatching(new RegExp(schema.pattern))
         : fc.constant(schema.default || 'x'.repeat(schema.minLength || 1));

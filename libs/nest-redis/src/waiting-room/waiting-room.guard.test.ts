@@ -40,7 +40,8 @@ test('callers wait in line until the module admits them', async () => {
   });
   await untilStatus(401, '');
   await untilStatus(404, 'ann', '/opera');
-  expect(Number((await buy('ann')).headers['retry-after'])).toBeGreaterThan(3000);
+  const early = await buy('ann');
+  expect([early.statusCode, early.headers['retry-after']]).toEqual([429, '10']);
 
   room.opensAt = new Date(0);
   await untilStatus(201, 'ann');

@@ -39,11 +39,11 @@ export interface RoomProgress {
 }
 
 const MIN_RETRY_MS = 500;
-const MAX_RETRY_MS = 5000;
+const MAX_RETRY_MS = 10_000;
 
-/** When a member that polls should ask again: at the opening, or when its turn could have come. */
+/** When a member that polls should ask again. It is never long, because the rules can change. */
 export function retryAfterMs(place: Place, perSecond: number): number {
-  if ('opensInMs' in place) return place.opensInMs;
+  if ('opensInMs' in place) return Math.min(place.opensInMs, MAX_RETRY_MS);
   const position = ('position' in place && place.position) || Infinity;
   return Math.round(Math.min(Math.max((1000 * position) / perSecond, MIN_RETRY_MS), MAX_RETRY_MS));
 }
