@@ -11,7 +11,7 @@ services:
     cap_drop: [ALL]
     security_opt: [no-new-privileges:true]
     logging:
-      driver: local
+      driver: json-file
       options: { max-size: 2m, max-file: '2' }
     mem_limit: 768m
     ulimits: { nofile: 32768 }
@@ -28,7 +28,7 @@ services:
     depends_on:
       gateway: { condition: service_healthy }
     healthcheck:
-      test: [CMD, wget, -qO, /dev/null, 'http://127.0.0.1:8080/readyz']
+      test: [CMD, wget, -Y, 'off', -qO, /dev/null, 'http://127.0.0.1:8080/readyz']
       start_period: 1m
       start_interval: 1s
       interval: 15s

@@ -6,7 +6,7 @@ x-container: &container
   cap_drop: [ALL]
   security_opt: [no-new-privileges:true]
   logging:
-    driver: local
+    driver: json-file # Podman has no `local` driver.
     options: { max-size: 2m, max-file: '2' }
 
 x-checks: &checks
@@ -70,15 +70,17 @@ x-service: &service
     setup: { condition: service_completed_successfully }
   healthcheck:
     <<: *checks
-    test: [CMD, curl, --fail, --silent, 'http://127.0.0.1:8080/readyz']
+    test: [CMD, curl, --fail, --silent, --noproxy, '*', 'http://127.0.0.1:8080/readyz']
 
 x-observer: &observer
   <<: *container
   profiles: [observability]
   mem_limit: 512m
 
+# The patterns of .dockerignore do not reach these paths, so they are repeated.
 x-watch:
-  - &libs { action: rebuild, path: libs }
+  - &rebuild { action: rebuild, ignore: ['**/node_modules', '**/dist', '**/*.test.ts'] }
+  - &libs { <<: *rebuild, path: libs }
   - &packages { action: rebuild, path: package-lock.json }
 
 services:
@@ -92,15 +94,15 @@ services:
       watch:
         - *libs
         - *packages
-        - { action: rebuild, path: apps/gateway }
-        - { action: rebuild, path: apps/storefront }
+        - { <<: *rebuild, path: apps/gateway }
+        - { <<: *rebuild, path: apps/storefront }
 
   auth:
     <<: *service
     command: node --env-file=/secrets/auth/env apps/auth/dist/main.js
     volumes: [auth-secrets:/secrets/auth:ro]
     develop:
-      watch: [*libs, *packages, { action: rebuild, path: apps/auth }]
+      watch: [*libs, *packages, { <<: *rebuild, path: apps/auth }]
 
   catalog:
     <<: *service
@@ -108,7 +110,7 @@ services:
     mem_limit: 768m
     volumes: [catalog-secrets:/secrets/catalog:ro]
     develop:
-      watch: [*libs, *packages, { action: rebuild, path: apps/catalog }]
+      watch: [*libs, *packages, { <<: *rebuild, path: apps/catalog }]
 
   checkout:
     <<: *service
@@ -116,35 +118,35 @@ services:
     mem_limit: 768m
     volumes: [checkout-secrets:/secrets/checkout:ro]
     develop:
-      watch: [*libs, *packages, { action: rebuild, path: apps/checkout }]
+      watch: [*libs, *packages, { <<: *rebuild, path: apps/checkout }]
 
   checkout-worker:
     <<: *service
     command: node --env-file=/secrets/checkout/env apps/checkout/dist/worker.js
     volumes: [checkout-secrets:/secrets/checkout:ro]
     develop:
-      watch: [*libs, *packages, { action: rebuild, path: apps/checkout }]
+      watch: [*libs, *packages, { <<: *rebuild, path: apps/checkout }]
 
   payment:
     <<: *service
     command: node --env-file=/secrets/payment/env apps/payment/dist/main.js
     volumes: [payment-secrets:/secrets/payment:ro]
     develop:
-      watch: [*libs, *packages, { action: rebuild, path: apps/payment }]
+      watch: [*libs, *packages, { <<: *rebuild, path: apps/payment }]
 
   ranking:
     <<: *service
     command: node --env-file=/secrets/ranking/env apps/ranking/dist/main.js
     volumes: [ranking-secrets:/secrets/ranking:ro]
     develop:
-      watch: [*libs, *packages, { action: rebuild, path: apps/ranking }]
+      watch: [*libs, *packages, { <<: *rebuild, path: apps/ranking }]
 
   notification:
     <<: *service
     command: node --env-file=/secrets/notification/env apps/notification/dist/main.js
     volumes: [notification-secrets:/secrets/notification:ro]
     develop:
-      watch: [*libs, *packages, { action: rebuild, path: apps/notification }]
+      watch: [*libs, *packages, { <<: *rebuild, path: apps/notification }]
 
   # Runs the labs, with their k6 and their throwaway Redis. Nothing depends on it.
   control:
@@ -165,10 +167,10 @@ services:
       watch:
         - *libs
         - *packages
-        - { action: rebuild, path: apps/control }
-        - { action: rebuild, path: apps/control-room }
-        - { action: rebuild, path: apps/cli }
-        - { action: rebuild, path: load-tests }
+        - { <<: *rebuild, path: apps/control }
+        - { <<: *rebuild, path: apps/control-room }
+        - { <<: *rebuild, path: apps/cli }
+        - { <<: *rebuild, path: load-tests }
 
   # Two jobs that run at each `up`. `--wait` accepts that they exit only because others depend on
   # it.
@@ -294,7 +296,7 @@ services:
     ports: ['127.0.0.1:${PROMETHEUS_PORT:-9090}:9090']
     healthcheck:
       <<: *checks
-      test: [CMD, wget, -qO, /dev/null, 'http://127.0.0.1:9090/-/ready']
+      test: [CMD, wget, -Y, 'off', -qO, /dev/null, 'http://127.0.0.1:9090/-/ready']
 
   grafana:
     <<: *observer
@@ -309,11 +311,12 @@ services:
       GF_AUTH_DISABLE_LOGIN_FORM: 'true'
       GF_SECURITY_DISABLE_INITIAL_ADMIN_CREATION: 'true'
       GF_ANALYTICS_REPORTING_ENABLED: 'false'
+      GF_SERVER_ENABLE_GZIP: 'false' # Before 13.1.5, it leaks memory.
     volumes: ['./infra/grafana:/doorbuster:ro,z']
     ports: ['127.0.0.1:${GRAFANA_PORT:-3000}:3000']
     healthcheck:
       <<: *checks
-      test: [CMD, wget, -qO, /dev/null, 'http://127.0.0.1:3000/api/health']
+      test: [CMD, wget, -Y, 'off', -qO, /dev/null, 'http://127.0.0.1:3000/api/health']
 
   jaeger:
     <<: *observer
@@ -323,7 +326,7 @@ services:
     ports: ['127.0.0.1:${JAEGER_PORT:-16686}:16686']
     healthcheck:
       <<: *checks
-      test: [CMD, wget, -qO, /dev/null, 'http://127.0.0.1:13133/status']
+      test: [CMD, wget, -Y, 'off', -qO, /dev/null, 'http://127.0.0.1:13133/status']
 
 volumes:
   postgres:

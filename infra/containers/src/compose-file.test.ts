@@ -49,7 +49,7 @@ test('in every profile, memory and logs are capped and ports are on loopback', a
   const { services: all } = await readComposeFile({}, EVERY_PROFILE);
   for (const { mem_limit, logging } of Object.values(all)) {
     expect(Number(mem_limit)).toBeGreaterThan(0);
-    expect(logging.options).toHaveProperty('max-size');
+    expect(logging).toMatchObject({ driver: 'json-file', options: { 'max-size': '2m' } });
   }
   for (const port of portsOf(all)) expect(port).toContain(' 127.0.0.1:');
   // Docker would mount an empty folder in place of one that is missing.
@@ -70,6 +70,19 @@ test('`up --wait` can tell when each container is ready, and none waits for cont
     }
   }
   expect(needs.map(([name]) => name)).not.toContain('control');
+});
+
+test('no health check goes through the proxy that Docker gives to containers', async () => {
+  const { services: all } = await readComposeFile({}, EVERY_PROFILE);
+  const checks = Object.values(all).map(({ healthcheck }) => healthcheck?.test.join(' ') ?? '');
+  const overHttp = checks.filter((check) => check.includes('http:'));
+  expect(overHttp.length).toBeGreaterThan(SERVICES.length);
+  for (const check of overHttp) expect(check).toMatch(/curl .*--noproxy \*|wget -Y off/);
+});
+
+test.each(SERVICES)('saving a test does not rebuild $name', ({ name }) => {
+  const folders = services[name].develop.watch.filter(({ path }) => !path.endsWith('.json'));
+  for (const { ignore } of folders) expect(ignore).toContain('**/*.test.ts');
 });
 
 test('only the shop and control are published, where the options say', async () => {
