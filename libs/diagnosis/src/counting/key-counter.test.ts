@@ -13,7 +13,7 @@ const keys = fc.array(
 
 test('every true count is within the stated bounds, however small the table is', () => {
   const property = fc.property(keys, fc.integer({ min: 2, max: 500 }), (all, maxKeys) => {
-    const counter = new KeyCounter({ maxKeys, maxBytes: 50 + 10 * maxKeys });
+    const counter = new KeyCounter({ maxKeys, maxBytes: 60 + 10 * maxKeys });
     const truth = new Map<string, number>();
     for (const key of all) {
       add(counter, key);
@@ -27,7 +27,7 @@ test('every true count is within the stated bounds, however small the table is',
       if (trueCount < count || trueCount > count + maxMissed) throw new Error(`Wrong: ${key}`);
     }
     expect(counter.top(3)).toEqual(top.slice(0, 3));
-    expect(top.map(({ id }) => counter.withId(id))).toEqual(top);
+    expect(top.map(({ id }) => counter.nameOf(id))).toEqual([...counted.keys()]);
   });
   fc.assert(property, { seed: 1, numRuns: 60 });
 });

@@ -14,7 +14,7 @@ export interface CounterOptions {
   sums?: number;
   /** Each key takes 32 bytes, and 8 for each sum, besides its own bytes. */
   maxKeys?: number;
-  /** For all keys together. One key may have half of it. */
+  /** For all keys together, with up to 7 more for each. One key may have half of it. */
   maxBytes?: number;
 }
 
@@ -42,6 +42,7 @@ export class KeyCounter {
   private readonly ids: Uint32Array;
   private readonly sums: Float64Array[];
   private nextId = 0;
+  private sizeWhenFull = 0;
 
   constructor({ sums = 0, maxKeys = 2 ** 20, maxBytes = 48 * 2 ** 20 }: CounterOptions = {}) {
     this.table = new KeyTable(maxKeys, maxBytes);
@@ -55,6 +56,11 @@ export class KeyCounter {
   /** The number of keys in the table. While `maxError` is 0, that is all distinct keys. */
   get size(): number {
     return this.table.size;
+  }
+
+  /** There were at least this many distinct keys. */
+  get minDistinct(): number {
+    return Math.max(this.size, this.sizeWhenFull);
   }
 
   /** Counts a key once. Returns its entry, from 0 to `size` - 1, valid until the next `add`. */
@@ -92,12 +98,12 @@ export class KeyCounter {
     };
   }
 
-  /** Undefined if that key has been dropped. */
-  withId(id: number): CountedKey | undefined {
+  /** The key with an id, as UTF-8 text. Undefined if it has been dropped. */
+  nameOf(id: number): string | undefined {
     let [first, last] = [0, this.size - 1];
     while (first <= last) {
       const middle = (first + last) >> 1;
-      if (this.ids[middle] === id) return this.at(middle);
+      if (this.ids[middle] === id) return this.table.keyOf(middle).toString();
       if (this.ids[middle]! < id) first = middle + 1;
       else last = middle - 1;
     }
@@ -120,7 +126,8 @@ export class KeyCounter {
 
   private dropRareKeys(): void {
     const { table, counts, missed, size } = this;
-    const kept = new Uint32Array(size);
+    this.sizeWhenFull = Math.max(this.sizeWhenFull, size);
+    const kept = new Int32Array(size);
     let keptCount: number;
     for (let step = 1; ; step *= 2) {
       let room = 0;

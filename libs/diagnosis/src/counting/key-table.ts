@@ -1,14 +1,17 @@
 /**
- * A hash table that numbers keys from 0, in the order in which they were added. The keys are bytes
- * in one buffer, so a million of them are no work for the garbage collector.
+ * A hash table that numbers keys from 0, in the order in which they were added. All keys are in one
+ * array, so a million of them are no work for the garbage collector. They are hashed, compared and
+ * copied as words of four bytes. Each is stored as its length, and then its words.
  */
 import { randomInt } from 'node:crypto';
 
 export class KeyTable {
   size = 0;
+  private readonly words: Int32Array;
+  /** The same memory as `words`. */
   private readonly bytes: Buffer;
-  /** Entry n has the bytes from `starts[n]` to `starts[n + 1]`. */
-  private readonly starts: Uint32Array;
+  /** Entry n has the words from `starts[n]` to `starts[n + 1]`. */
+  private readonly starts: Int32Array;
   private readonly hashes: Int32Array;
   /**
    * Open addressing, at most half full. The bits of `mask` hold the entry + 1, or 0 in a free
@@ -18,90 +21,95 @@ export class KeyTable {
   private readonly mask: number;
   /** Random, because a site's visitors choose the keys in its log. */
   private readonly seed = randomInt(2 ** 30);
+  /** Many keys in a row come from one buffer, so its view is kept. */
+  private source?: Uint8Array;
+  private view!: DataView;
 
-  constructor(
-    private readonly maxKeys: number,
-    private readonly maxBytes: number,
-  ) {
-    this.bytes = Buffer.alloc(maxBytes);
-    this.starts = new Uint32Array(maxKeys + 1);
+  constructor(maxKeys: number, maxBytes: number) {
+    this.words = new Int32Array(maxBytes >> 2);
+    this.bytes = Buffer.from(this.words.buffer);
+    this.starts = new Int32Array(maxKeys + 1);
     this.hashes = new Int32Array(maxKeys);
     this.buckets = new Int32Array(2 ** Math.ceil(Math.log2(2 * maxKeys)));
     this.mask = this.buckets.length - 1;
   }
 
-  /** Returns the key's entry, which is a new one if the key is new, or -1 if it does not fit. */
+  /** Returns the key's entry, which is a new one if the key is new, or -1 if the table is full. */
   findOrAdd(source: Uint8Array, start: number, end: number): number {
-    const { buckets, mask, bytes, starts } = this;
-    const hash = hashOf(source, start, end, this.seed);
+    const { buckets, mask, starts, size } = this;
+    const first = starts[size]!;
+    const next = first + 1 + ((end - start + 3) >> 2);
+    if (size === this.hashes.length || next > this.words.length) return -1;
+
+    // The key is written where it would be added. If it is known, the next key overwrites it.
+    const hash = this.writeAndHash(source, start, end, first);
     let bucket = hash & mask;
     for (; buckets[bucket] !== 0; bucket = (bucket + 1) & mask) {
       if (((buckets[bucket]! ^ hash) & ~mask) !== 0) continue;
       const entry = (buckets[bucket]! & mask) - 1;
-      if (this.holds(entry, source, start, end)) return entry;
+      if (this.isSame(starts[entry]!, first, next)) return entry;
     }
-
-    let to = starts[this.size]!;
-    if (this.size === this.maxKeys || to + end - start > this.maxBytes) return -1;
-    // For a few dozen bytes, a loop is faster than a call of `copy`.
-    for (let from = start; from < end; from++) bytes[to++] = source[from]!;
-    this.hashes[this.size] = hash;
-    starts[++this.size] = to;
+    this.hashes[size] = hash;
+    starts[++this.size] = next;
     buckets[bucket] = (hash & ~mask) | this.size;
-    return this.size - 1;
+    return size;
   }
 
   /** A view, which is valid until `retain`. */
   keyOf(entry: number): Buffer {
-    return this.bytes.subarray(this.starts[entry], this.starts[entry + 1]);
+    const at = this.starts[entry]!;
+    return this.bytes.subarray(4 * (at + 1), 4 * (at + 1) + this.words[at]!);
   }
 
   /** The part of the table that an entry takes, from 0 to 1. */
   roomOf(entry: number): number {
     const length = this.starts[entry + 1]! - this.starts[entry]!;
-    return Math.max(1 / this.maxKeys, length / this.maxBytes);
+    return Math.max(1 / this.hashes.length, length / this.words.length);
   }
 
   /** Drops all other entries, and numbers these from 0. They must be in ascending order. */
-  retain(entries: Uint32Array): void {
-    const { buckets, mask, bytes, starts, hashes } = this;
-    buckets.fill(0);
+  retain(entries: Int32Array): void {
+    const { buckets, mask, words, starts, hashes } = this;
     let to = 0;
-    entries.forEach((old, entry) => {
-      const [start, end, hash] = [starts[old]!, starts[old + 1]!, hashes[old]!];
-      bytes.copyWithin(to, start, end);
+    for (let entry = 0; entry < entries.length; entry++) {
+      const old = entries[entry]!;
+      const end = starts[old + 1]!;
+      let from = starts[old]!;
       starts[entry] = to;
-      hashes[entry] = hash;
-      to += end - start;
-      let bucket = hash & mask;
-      while (buckets[bucket] !== 0) bucket = (bucket + 1) & mask;
-      buckets[bucket] = (hash & ~mask) | (entry + 1);
-    });
+      hashes[entry] = hashes[old]!;
+      while (from < end) words[to++] = words[from++]!;
+    }
     this.size = entries.length;
     starts[this.size] = to;
+
+    buckets.fill(0);
+    for (let entry = 0; entry < entries.length; entry++) {
+      let bucket = hashes[entry]! & mask;
+      while (buckets[bucket] !== 0) bucket = (bucket + 1) & mask;
+      buckets[bucket] = (hashes[entry]! & ~mask) | (entry + 1);
+    }
   }
 
-  private holds(entry: number, source: Uint8Array, start: number, end: number): boolean {
-    const { bytes, starts } = this;
-    let at = starts[entry]!;
-    if (starts[entry + 1]! - at !== end - start) return false;
-    for (let from = start; from < end; from++) if (bytes[at++] !== source[from]) return false;
+  private writeAndHash(source: Uint8Array, start: number, end: number, to: number): number {
+    if (source !== this.source) {
+      this.source = source;
+      this.view = new DataView(source.buffer, source.byteOffset, source.length);
+    }
+    const { words, view } = this;
+    let hash = this.seed ^ (words[to++] = end - start);
+    let at = start;
+    for (; at + 4 <= end; at += 4) hash = mix(hash ^ (words[to++] = view.getInt32(at, true)));
+    let rest = 0;
+    for (let last = end - 1; last >= at; last--) rest = (rest << 8) | source[last]!;
+    if (at < end) words[to] = rest;
+    return mix(mix(hash ^ rest));
+  }
+
+  private isSame(stored: number, first: number, next: number): boolean {
+    const { words } = this;
+    while (first < next) if (words[stored++] !== words[first++]) return false;
     return true;
   }
-}
-
-/** Multiplies and folds, four bytes at a time. */
-function hashOf(bytes: Uint8Array, start: number, end: number, seed: number): number {
-  let hash = seed ^ (end - start);
-  let at = start;
-  for (; at + 4 <= end; at += 4) {
-    const word =
-      bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16) | (bytes[at + 3]! << 24);
-    hash = mix(hash ^ word);
-  }
-  let rest = 0;
-  for (; at < end; at++) rest = (rest << 8) | bytes[at]!;
-  return mix(mix(hash ^ rest));
 }
 
 function mix(bits: number): number {

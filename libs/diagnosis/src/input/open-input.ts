@@ -1,10 +1,10 @@
 /** Opens a file or standard input, plain or gzipped, as a stream that is read once. */
-import { open } from 'node:fs/promises';
+import { open, type FileHandle } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 
-const CHUNK_BYTES = 256 * 1024;
+const CHUNK_BYTES = 1024 * 1024;
 const HEAD_BYTES = 256 * 1024;
 const GZIP_MARK = Buffer.from([0x1f, 0x8b]);
 const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
@@ -12,9 +12,12 @@ const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
 export interface Input {
   /** The file's name without its folder, or `standard input`. */
   name: string;
-  /** The first 256 KiB or more, or all of a shorter input. It serves to recognise the format. */
+  /** The first 256 KiB, or all of a shorter input. It serves to recognise the format. */
   head: Buffer;
-  /** All of the input, `head` included, unzipped and without a byte-order mark. */
+  /**
+   * All of the input, `head` included, unzipped and without a byte-order mark. A chunk may be
+   * overwritten as soon as the next one is asked for.
+   */
   chunks: AsyncIterable<Buffer>;
   /** Needed only if `chunks` is not read. */
   close(): void;
@@ -31,11 +34,11 @@ export async function openInput(path: string, onProgress?: OnProgress): Promise<
   };
   const file = path === '-' ? undefined : await open(path).catch(explain);
   const totalBytes = (await file?.stat())?.size || undefined;
-  const stream = file?.createReadStream({ highWaterMark: CHUNK_BYTES }) ?? process.stdin;
+  const source = file ? chunksOf(file) : (process.stdin as AsyncIterable<Buffer>);
 
   async function* stored(): AsyncGenerator<Buffer> {
     let bytesRead = 0;
-    for await (const chunk of stream as AsyncIterable<Buffer>) {
+    for await (const chunk of source) {
       onProgress?.((bytesRead += chunk.length), totalBytes);
       yield chunk;
     }
@@ -46,7 +49,7 @@ export async function openInput(path: string, onProgress?: OnProgress): Promise<
       const all = joined(head, rest);
       if (!startsWith(head, GZIP_MARK)) return yield* all;
       // An error of either stream also ends the iteration, so the callback has nothing to do.
-      yield* pipeline(all, createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
+      yield* pipeline(copies(all), createGunzip({ chunkSize: HEAD_BYTES }), () => {});
     } catch (error) {
       explain(error);
     }
@@ -56,7 +59,35 @@ export async function openInput(path: string, onProgress?: OnProgress): Promise<
   const head = first.head.subarray(
     startsWith(first.head, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0,
   );
-  return { name, head, chunks: joined(head, first.rest), close: () => void stream.destroy() };
+  const close = (): void => void (file ? file.close() : process.stdin.destroy());
+  return { name, head: head.subarray(0, HEAD_BYTES), chunks: joined(head, first.rest), close };
+}
+
+/** Fills one buffer while the other is in use. A stream's new buffers would cost 60 MB and much time. */
+async function* chunksOf(file: FileHandle): AsyncGenerator<Buffer> {
+  const buffers = [Buffer.alloc(CHUNK_BYTES), Buffer.alloc(CHUNK_BYTES)];
+  const readNext = (): Promise<Buffer> => {
+    const reading = file
+      .read(buffers.reverse()[0]!, 0, CHUNK_BYTES)
+      .then(({ buffer, bytesRead }) => buffer.subarray(0, bytesRead));
+    // A failure is thrown when this chunk is asked for.
+    reading.catch(() => {});
+    return reading;
+  };
+  try {
+    let chunk = await readNext();
+    while (chunk.length > 0) {
+      const next = readNext();
+      yield chunk;
+      chunk = await next;
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+async function* copies(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  for await (const chunk of chunks) yield Buffer.from(chunk);
 }
 
 async function peek(
@@ -67,7 +98,7 @@ async function peek(
   for (let length = 0; length < bytes; length += taken.at(-1)!.length) {
     const next = await chunks.next();
     if (next.done) break;
-    taken.push(next.value);
+    taken.push(Buffer.from(next.value));
   }
   return { head: Buffer.concat(taken), rest: chunks };
 }

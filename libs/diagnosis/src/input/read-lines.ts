@@ -36,7 +36,7 @@ export async function readLines(
   }
   function keep(piece: Buffer): void {
     piecesBytes += piece.length;
-    if (piecesBytes <= maxLineBytes) pieces.push(piece);
+    if (piecesBytes <= maxLineBytes) pieces.push(Buffer.from(piece));
   }
   function takePieces(): void {
     if (piecesBytes > maxLineBytes) skipped.add(++line, tooLong);
