@@ -15,6 +15,31 @@ function save(name, text) {
 
 const product = async (id) => (await stack.admin().get(`/api/products/${id}`)).body;
 
+test('a log is profiled and replayed as predicted, and none of its text is saved', async () => {
+  const lines = Array.from({ length: 120 }, (_, index) => {
+    const time = `31/Jan/2026:12:00:${10 + (index % 30)} +0000`;
+    const path = index % 3 ? '/private-star' : `/private-${index}`;
+    return `203.0.113.9 - - [${time}] "GET ${path}?token=private HTTP/1.1" 200 5 "-" "PrivateAgent/1"`;
+  });
+  const file = save('203.0.113.9.log', lines.join('\n'));
+  const profile = JSON.parse((await stack.cli('traffic', file, '--json')).stdout);
+  expect(profile.keys[0]).toMatchObject({ key: '/private-star', count: 80 });
+
+  const options = '--variants noRemedy --rate 20 --duration 2 --json'.split(' ');
+  const { stdout, stderr } = await stack.cli('lab', 'celebrity', '--traffic', file, ...options);
+  const { scene, variants } = JSON.parse(stdout);
+  expect(scene.Load).toContain('40 visits in 2 s');
+  expect(scene.Scaled).toContain('33% of them, at 15x the speed');
+  const { predicted, hottestOverMedian, droppedVisits, failedRequests } = variants[0].metrics;
+  expect([predicted > 2, failedRequests]).toEqual([true, 0]);
+  // On an overloaded machine k6 drops visits.
+  if (droppedVisits === 0) expect(hottestOverMedian / predicted).toBeCloseTo(1, 0);
+
+  const saved = readFileSync(/Saved as (.+)/.exec(stderr)[1], 'utf8');
+  expect(saved).toContain(scene.Stretch);
+  expect(saved).not.toMatch(/private|203\.0\.113/i);
+});
+
 test('a traffic file is sent under --set, leaves the shop as it was, and can be compared', async () => {
   const lines = [
     '\uFEFFProducts: 9',

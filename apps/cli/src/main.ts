@@ -25,6 +25,7 @@ const COMMANDS: Record<string, Record<string, string>> = {
   },
   redis: {
     hotkeys: 'Show the most read keys, with their slots and nodes',
+    traffic: 'Find the hot keys in an access or event log, and predict the load of each shard',
     key: 'Show the slot and the nodes of a Redis key',
     cluster: 'Isolate a key; add, remove, rebalance or fail over Redis nodes, live',
     'redis-cli': 'Open redis-cli on a cluster, signed in',

@@ -32,6 +32,8 @@ export interface TakesTraffic {
   /** The variants that can run this way. By default, all of them. */
   variants?: string[];
   settingsOf(variant: string): Overrides;
+  /** Its variants differ only in their read remedy, so the load of a log can be predicted. */
+  predictable?: boolean;
 }
 
 export interface Lab<Options = Record<string, unknown>, Metrics = Record<string, Figure>> {

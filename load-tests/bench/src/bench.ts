@@ -57,6 +57,8 @@ export interface BenchContext extends BenchEnvironment {
 export interface Rounds {
   rounds: number;
   seconds: number;
+  /** The size of each file, for a benchmark that reads files. */
+  megabytes: number;
 }
 
 export interface Bench {

@@ -1,4 +1,4 @@
-export type { Figures, Finding, ScenarioResult } from './bench.js';
+export type { Figures, Finding, Rounds, ScenarioResult } from './bench.js';
 export * from './benches/index.js';
 export type { BenchResult } from './measure/compare.js';
 export * from './run.js';

@@ -19,7 +19,7 @@ export default {
   summary: 'One product that everybody wants overloads one shard',
   options: crowdOptions,
   variants,
-  traffic: { cluster: 'cache', variants: switchedVariants, settingsOf },
+  traffic: { cluster: 'cache', variants: switchedVariants, settingsOf, predictable: true },
   metrics,
   judge,
   tell,

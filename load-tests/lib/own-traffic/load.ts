@@ -1,4 +1,4 @@
-/** Prepares the two kinds of user-supplied traffic for k6: a phases file, and a k6 script. */
+/** Prepares user-supplied traffic for k6: a plan of phases, or a k6 script. */
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -35,6 +35,9 @@ export interface Load {
   /** The names of its phases, and their number of visits. Both are unknown for a script. */
   phases?: string[];
   visits?: number;
+  /** Only for a log: how it was scaled, and the expected hottest ÷ median of the cache's shards. */
+  scene?: Record<string, string>;
+  predict?: () => Promise<number | null>;
 }
 
 export async function loadOfPhases(

@@ -13,6 +13,7 @@ const LIST_QUERIES = / FROM products (?!WHERE id = ANY)/;
 /** A metric is null if it applies only to another kind of traffic. */
 export type Metrics = Record<
   | 'hottestOverMedian'
+  | 'predicted'
   | 'p50Ms'
   | 'p99Ms'
   | 'orderP99Ms'
@@ -46,7 +47,7 @@ export function readFigures(
   k6: K6Summary,
   usage: Usage,
   { phases, visits, hasJourneys }: Load,
-): Omit<Metrics, 'breaches' | keyof StockFigures> {
+): Omit<Metrics, 'breaches' | 'predicted' | keyof StockFigures> {
   const commands = usage.perShard((load) => load.commands);
   const ofPhases = (metric: string): number | null => (phases ? k6.count(metric) : null);
   const ofJourneys = (count: number): number | null => (hasJourneys ? count : null);
@@ -102,6 +103,7 @@ export function metricsFor(cluster: string): Record<keyof Metrics, MetricStyle> 
   return {
     commands: { ...load, label: 'commands', bars: 'commands' },
     hottestOverMedian: { ...load, label: 'hottest ÷ median', unit: 'x', alarmAbove: 2 },
+    predicted: { ...load, label: 'predicted from the log', unit: 'x' },
     readP99Ms: { ...latency, section: 'Reads in each phase, p99', label: 'reads' },
     p50Ms: { ...latency, label: 'all requests, p50' },
     p99Ms: { ...latency, label: 'all requests, p99' },
@@ -151,8 +153,9 @@ export function judge(runs: Runs<Metrics>): Check[] {
 }
 
 export function tell(runs: Runs<Metrics>): string {
-  const story = tellEach(runs, ({ hottestOverMedian, p99Ms }) => {
-    const skew = `the hottest shard had ${formatFigure(hottestOverMedian, 'x')} the median load`;
+  const story = tellEach(runs, ({ hottestOverMedian, predicted, p99Ms }) => {
+    const expected = predicted === null ? '' : ` (predicted: ${formatFigure(predicted, 'x')})`;
+    const skew = `the hottest shard had ${formatFigure(hottestOverMedian, 'x')} the median load${expected}`;
     const latency = `the p99 was ${formatFigure(p99Ms, 'ms')}`;
     return hottestOverMedian === null ? latency : `${skew} and ${latency}`;
   });

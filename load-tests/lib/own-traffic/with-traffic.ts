@@ -9,12 +9,13 @@ import {
   numberSetting,
   refuse,
   type Refusal,
-  type TrafficFile,
+  type LabTraffic,
 } from '@doorbuster/contracts';
 import {
   BOUNDED_WAIT_MS,
   crowdOptions,
   runOptions,
+  secondsOption,
   type FoundLab,
   type K6Summary,
   type Lab,
@@ -32,6 +33,7 @@ import { judge, metricsFor, readFigures, tell, type Metrics } from './metrics.js
 import { hasMultiples, MAX_RATE, MAX_SECONDS, phasesFile } from './phases-file.js';
 import { planFile, type FilePlan } from './plan-file.js';
 import { readYaml } from './read-yaml.js';
+import { loadOfLog } from './replay.js';
 import { limitStock } from './stock.js';
 
 /** Time for k6 to allocate its virtual users, and to receive the last replies. */
@@ -49,14 +51,19 @@ const options = {
 };
 const baseRate = numberSetting({ min: 1, max: MAX_RATE }, 20, 'Visits per second at 1x');
 
-type Options = ValuesOf<typeof options> & { rate?: number };
+const logOptions = {
+  rate: numberSetting({ min: 1, max: MAX_RATE }, 250, 'Reads in the busiest second, at most'),
+  duration: secondsOption(10, "Seconds in which the log's busiest stretch is played"),
+};
+
+type Options = ValuesOf<typeof options> & Partial<ValuesOf<typeof logOptions>>;
 type MakeLoad = (context: LabContext, options: Options, folder: string) => Promise<Load>;
-/** Only a file with multiples has the option `rate`. */
-type OwnTraffic = { makeLoad: MakeLoad; rate?: LabOption<unknown> };
+/** A log has both options, and a file of phases has `rate` if it uses multiples. */
+type OwnTraffic = { makeLoad: MakeLoad; rate?: LabOption<unknown>; duration?: LabOption<unknown> };
 
 export default function withTraffic(
   lab: FoundLab,
-  file: TrafficFile,
+  file: LabTraffic,
 ): FoundLab | Refusal<'invalid-request'> {
   const { traffic } = lab;
   if (!traffic) {
@@ -67,14 +74,16 @@ export default function withTraffic(
   if (isRefusal(read)) return read;
   const { makeLoad, ...fileOptions } = read;
 
+  // The name of a load balancer's log holds an address.
+  const fileName = 'name' in file ? file.name : 'a log';
   const names = traffic.variants ?? Object.keys(lab.variants);
   const variants = Object.fromEntries(names.map((name) => [name, lab.variants[name]!]));
   const own: Lab<Options, Metrics> = {
-    summary: `Its variants, under the traffic of ${file.name}`,
+    summary: `Its variants, under the traffic of ${fileName}`,
     options,
     variants,
     metrics: metricsFor(traffic.cluster),
-    prepare: stageFor(traffic, file.name, makeLoad),
+    prepare: stageFor(traffic, fileName, makeLoad),
     judge,
     tell,
   };
@@ -85,7 +94,12 @@ export default function withTraffic(
   };
 }
 
-function readTraffic(file: TrafficFile): OwnTraffic | Refusal<'invalid-request'> {
+function readTraffic(file: LabTraffic): OwnTraffic | Refusal<'invalid-request'> {
+  if ('sample' in file) {
+    const makeLoad: MakeLoad = (context, values, folder) =>
+      loadOfLog(context, file, values as Required<Options>, folder);
+    return { makeLoad, ...logOptions };
+  }
   if (file.text.includes('\0')) {
     return refuse(
       'invalid-request',
@@ -127,7 +141,7 @@ function stageFor(
     const digest = createHash('sha256').update(load.identity).digest('hex').slice(0, 8);
 
     return {
-      scene: { Load: `${name} (${digest}): ${load.description}` },
+      scene: { Load: `${name} (${digest}): ${load.description}`, ...load.scene },
 
       async measure(variant) {
         await context.override(traffic.settingsOf(variant));
@@ -136,6 +150,7 @@ function stageFor(
         await startAfresh(context, load.wanted, load.hot);
         const files = await signIn(context, load, folder);
         if (traffic.cluster === 'state') await context.sleep(VIEWS_ARRIVE_MS);
+        const predicted = (traffic.predictable && (await load.predict?.())) || null;
         const span = await context.measure(traffic.cluster);
         const summary = await context.scope(async () => {
           if (typeof cap === 'number') await context.cap(traffic.cluster, cap, BOUNDED_WAIT_MS);
@@ -146,7 +161,7 @@ function stageFor(
         context.progress('auditing');
         const { breaches } = await audit(rig.auditUrl, { state: rig.state });
         for (const { rule, detail } of breaches) context.progress(`${rule}: ${detail}`);
-        return { ...figures, ...(await readStock(summary)), breaches: breaches.length };
+        return { ...figures, predicted, ...(await readStock(summary)), breaches: breaches.length };
       },
     };
   };

@@ -18,6 +18,8 @@ export interface Phase {
   moveEverySeconds?: number;
   /** The other visits browse. `journeys` has the share of each of the plan's journeys. */
   mix: { buy: number; reprice: number; journeys?: number[] };
+  /** From a log: the products to read in each second. They replace the rate and the crowd. */
+  replay?: number[][];
 }
 
 export interface Plan extends Omit<Crowd, 'share'> {
@@ -40,7 +42,8 @@ export type Visit = {
 const FIRST_ROLL = 10;
 
 /** The rate at the start and at the end of each second of a phase. */
-export function ratesOf({ seconds, rate, burst }: Phase): Phase['rate'][] {
+export function ratesOf({ seconds, rate, burst, replay }: Phase): Phase['rate'][] {
+  if (replay) return replay.map(({ length }) => ({ from: length, to: length }));
   const at = (second: number): number =>
     Math.round(rate.from + ((rate.to - rate.from) * second) / seconds);
   return Array.from({ length: seconds }, (_, second) =>
@@ -72,9 +75,14 @@ export class Timeline {
   /** For an index below `visits`. */
   visitAt(index: number): Visit {
     const { seed, products, zipf, phases, journeys } = this.plan;
-    let [phase, second] = [0, this.secondOf(index)];
+    const secondOfRun = this.secondOf(index);
+    let [phase, second] = [0, secondOfRun];
     while (second >= phases[phase]!.seconds) second -= phases[phase++]!.seconds;
-    const { hot, share, moveEverySeconds, mix } = phases[phase]!;
+    const { hot, share, moveEverySeconds, mix, replay } = phases[phase]!;
+    if (replay) {
+      const place = index - Math.ceil(this.arrived[secondOfRun - 1] ?? 0);
+      return { phase, action: 'browse', productId: replay[second]![place]! };
+    }
 
     const productFor = (seed: number): number => {
       const crowd = { seed, products, zipf, share };

@@ -2,6 +2,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Figure, Figures, MetricStyle, VariantResult } from '@doorbuster/contracts';
 import { formatFigure, spokenName } from '@doorbuster/formatting';
+import { drawBar } from '../terminal/bar.js';
 import { colors } from '../terminal/colors.js';
 import { describeRange, spreadOf } from './spread.js';
 
@@ -9,7 +10,6 @@ const INDENT = '  ';
 const GAP = '   ';
 const NUMBER_WIDTH = 8;
 const MIN_COLUMN_WIDTH = 26;
-const EIGHTHS = ' ▏▎▍▌▋▊▉';
 
 type Cell = (variant: VariantResult, width: number) => string;
 /** A heading has no cells. */
@@ -92,8 +92,7 @@ function barCell(
 ): string {
   const figure = number(value, style, NUMBER_WIDTH);
   if (!value) return figure;
-  const eighths = Math.max(1, Math.round((value / fullScale) * (width - widthOf(figure) - 1) * 8));
-  const bar = '█'.repeat(eighths >> 3) + EIGHTHS[eighths % 8]!.trim();
+  const bar = drawBar(value / fullScale, width - widthOf(figure) - 1);
   return `${figure} ${isAlarming(value, style) ? colors.red(bar) : colors.cyan(bar)}`;
 }
 

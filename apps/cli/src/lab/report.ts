@@ -7,7 +7,7 @@ import { drawFigures, pad, widthOf } from './figures.js';
 const BADGES = { passed: colors.green, failed: colors.red, inconclusive: colors.yellow };
 
 export const FLAGS = {
-  '--traffic': "A file of phases or a k6 script, in place of the lab's load; - is standard input",
+  '--traffic': "A log, phases or a k6 script, in place of the lab's load; - is standard input",
   '--step': 'Hold each variant under load until Enter',
   '--json': 'Print the result as JSON',
 };

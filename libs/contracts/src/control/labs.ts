@@ -19,10 +19,27 @@ const trafficFile = z.strictObject({
 });
 export type TrafficFile = z.infer<typeof trafficFile>;
 
+export const MAX_EXCERPT_REQUESTS = 10_000;
+
+/** The busiest stretch of a log. It has no text, so it can hold no address and no user agent. */
+const logExcerpt = z.strictObject({
+  /** Seconds since 1970. */
+  from: z.uint32(),
+  seconds: z.uint32().min(1),
+  requests: z.int().min(1),
+  /** All its requests, or a random sample. `at` is in seconds from the start. The top rank is 0. */
+  sample: z
+    .array(z.strictObject({ at: z.number().min(0), rank: z.uint32() }))
+    .min(1)
+    .max(MAX_EXCERPT_REQUESTS),
+});
+export type LogExcerpt = z.infer<typeof logExcerpt>;
+export type LabTraffic = TrafficFile | LogExcerpt;
+
 /** Posted to `LABS_PATH/NAME/runs`. The options are as someone typed them. */
 export const labRequest = z.strictObject({
   options: z.record(z.string().max(100), z.string().max(1000)).default({}),
-  traffic: trafficFile.optional(),
+  traffic: z.union([trafficFile, logExcerpt]).optional(),
   /** Holds each variant under load, until a post to `NEXT_STEP_PATH`. */
   step: z.boolean().optional(),
 });

@@ -6,7 +6,7 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { refuse, type LabDescription, type Refusal, type TrafficFile } from '@doorbuster/contracts';
+import { refuse, type LabDescription, type Refusal, type LabTraffic } from '@doorbuster/contracts';
 import { REPO_ROOT } from '@doorbuster/native-stack';
 import type { Lab } from '../lab.js';
 import { runOptions, type RunOptions } from './run-options.js';
@@ -27,7 +27,7 @@ export interface FoundLab extends Lab {
 /** Builds a lab that runs the variants of `lab` under the load that a user's file describes. */
 export type WithTraffic = (
   lab: FoundLab,
-  file: TrafficFile,
+  file: LabTraffic,
 ) => FoundLab | Refusal<'invalid-request'>;
 
 /** Returns every folder `labs/NN-name`, in order. A new lab needs no registration. */
@@ -54,7 +54,7 @@ export async function loadLab(folder: string): Promise<FoundLab | Refusal<'inter
 /** Implements `--traffic`. That code shares its traffic model with k6, so it lives with the labs. */
 export async function loadLabWithTraffic(
   lab: FoundLab,
-  file: TrafficFile,
+  file: LabTraffic,
 ): Promise<ReturnType<WithTraffic>> {
   const withTraffic = await importDefault<WithTraffic>('lib/own-traffic/with-traffic.js');
   return withTraffic(lab, file);

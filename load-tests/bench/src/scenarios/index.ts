@@ -2,6 +2,7 @@ import type { ScenarioBenchmark } from '../bench.js';
 import { cachePeers } from './cache-peers.js';
 import { crowds } from './crowds/benchmark.js';
 import { drop } from './drop/benchmark.js';
+import { largeFiles } from './large-files/benchmark.js';
 import { loneRequest } from './lone-request.js';
 import { overload } from './overload.js';
 import { soak } from './soak/benchmark.js';
@@ -15,4 +16,5 @@ export const scenarios: Record<string, ScenarioBenchmark> = {
   'ten-times': tenTimes,
   soak,
   'cache-peers': cachePeers,
+  'large-files': largeFiles,
 };

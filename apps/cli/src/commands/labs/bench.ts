@@ -5,6 +5,7 @@ import {
   scenarios,
   type BenchResult,
   type Finding,
+  type Rounds,
   type ScenarioResult,
 } from '@doorbuster/bench';
 import { formatFigure } from '@doorbuster/formatting';
@@ -29,8 +30,14 @@ export function define(command: Command): void {
     )
     .option('--rounds <count>', 'measured rounds for each side', wholeNumberOption(1, 25), 3)
     .option('--seconds <count>', 'length of a round', wholeNumberOption(1, 60), 5)
+    .option(
+      '--megabytes <count>',
+      'size of each of large-files',
+      wholeNumberOption(1, 20_000),
+      1000,
+    )
     .option('--json', 'print JSON')
-    .action(async (typed: string[], options: { rounds: number; seconds: number; json?: true }) => {
+    .action(async (typed: string[], options: Rounds & { json?: true }) => {
       const stop = new AbortController();
       for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
       const results: (BenchResult | Finding)[] = [];

@@ -9,7 +9,7 @@ import { newLab } from '../../lab/new-lab.js';
 import { drawLabHelp, drawLabList, FLAGS } from '../../lab/report.js';
 import { runLab, shorter } from '../../lab/run-lab.js';
 import { findRun, listRuns } from '../../lab/saved-runs.js';
-import { readTrafficFile } from '../../lab/traffic-file.js';
+import { readTraffic } from '../../lab/traffic-file.js';
 import { typedOptions } from '../../lab/typed-options.js';
 import { printJson, printTable, report, textWidth } from '../../terminal/output.js';
 import { isBesideControl } from '../../shop/environment.js';
@@ -81,7 +81,8 @@ async function run(name: string, words: string[], flags: Flags): Promise<void> {
     throw new Error('--step waits for Enter on standard input, so --traffic must name a file');
   }
   const options = typedOptions(words);
-  const traffic = flags.traffic === undefined ? undefined : await readTrafficFile(flags.traffic);
+  const request =
+    flags.traffic === undefined ? { options } : await readTraffic(flags.traffic, options);
   if (!isBesideControl() && (await isOutdated(new Home()))) {
     report(
       colors.yellow(
@@ -89,5 +90,5 @@ async function run(name: string, words: string[], flags: Flags): Promise<void> {
       ),
     );
   }
-  await runLab(name, { options, traffic, step }, flags);
+  await runLab(name, { ...request, step }, flags);
 }
