@@ -27,6 +27,7 @@ async function read(content: Buffer) {
 test('the lines are the same wherever the chunks end', async () => {
   const pieces = fc.array(fc.string({ unit: fc.constantFrom(...'ab \r\n') }), { maxLength: 20 });
   const property = fc.asyncProperty(pieces, async (texts) => {
+    texts.unshift('\n');
     const all = texts.join('').split('\n');
     const { lines, skipped } = await linesOf(
       texts.map((text) => Buffer.from(text)),
@@ -43,10 +44,11 @@ test('the lines are the same wherever the chunks end', async () => {
   await fc.assert(property, { seed: 1 });
 });
 
-test('gzip, joined gzip files and a byte-order mark change nothing', async () => {
+test('gzip, joined gzip files, line endings and a byte-order mark change nothing', async () => {
   const plain = await read(Buffer.from('one\ntwo\n'));
   expect(plain.lines).toEqual(['1:one', '2:two']);
   expect(await read(Buffer.from('\uFEFFone\r\ntwo'))).toEqual(plain);
+  expect(await read(Buffer.from('one\rtwo\r'))).toEqual(plain);
   expect(await read(Buffer.concat([gzipSync('\uFEFFone\n'), gzipSync('two\n')]))).toEqual(plain);
 });
 

@@ -4,6 +4,7 @@ import { SkippedLines } from './skipped-lines.js';
 
 export const MAX_LINE_BYTES = 4_000_000;
 const NEWLINE = 0x0a;
+const RETURN = 0x0d;
 const SPACE = 0x20;
 
 /**
@@ -21,6 +22,8 @@ export async function readLines(
 ): Promise<SkippedLines> {
   const skipped = new SkippedLines();
   const tooLong = `it is longer than ${formatFigure(maxLineBytes, 'B')}`;
+  /** A file with no line feed in its first chunk may end its lines with carriage returns alone. */
+  let lineEnd: number | undefined;
   let line = 0;
   /** The start of a line that goes on in the next chunk. */
   let pieces: Buffer[] = [];
@@ -44,12 +47,14 @@ export async function readLines(
     [pieces, piecesBytes] = [[], 0];
   }
   function takeChunk(chunk: Buffer): void {
-    let end = chunk.indexOf(NEWLINE);
+    lineEnd ??=
+      chunk.includes(NEWLINE) || !chunk.subarray(0, -1).includes(RETURN) ? NEWLINE : RETURN;
+    let end = chunk.indexOf(lineEnd);
     if (end < 0) return keep(chunk);
     keep(chunk.subarray(0, end));
     takePieces();
     let start = end + 1;
-    for (; (end = chunk.indexOf(NEWLINE, start)) >= 0; start = end + 1) take(chunk, start, end);
+    for (; (end = chunk.indexOf(lineEnd, start)) >= 0; start = end + 1) take(chunk, start, end);
     keep(chunk.subarray(start));
   }
 
