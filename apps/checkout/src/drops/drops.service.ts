@@ -17,7 +17,10 @@ const setDrop = defineStatement(
   'set-drop',
   `INSERT INTO drops (product_id, opens_at, per_account_limit, admit_per_second)
    SELECT $1, $2, $3, $4 WHERE (SELECT count(*) FROM drops WHERE product_id <> $1) < ${MAX_DROPS}
-   ON CONFLICT (product_id) DO UPDATE SET opens_at = $2, per_account_limit = $3, admit_per_second = $4
+   ON CONFLICT (product_id) DO UPDATE
+   SET opens_at = $2, per_account_limit = $3, admit_per_second = $4,
+       rules_set_at = CASE WHEN (drops.opens_at, drops.per_account_limit) = ($2, $3)
+                           THEN drops.rules_set_at ELSE excluded.rules_set_at END
    RETURNING id`,
 );
 

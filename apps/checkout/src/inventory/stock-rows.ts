@@ -7,11 +7,13 @@ export const STOCK_COLUMNS = 'product_id AS "productId", available, version';
 
 const lock = defineStatement<{ productId: number; available: number; drop: DropTerms | null }>(
   'lock-stock',
-  `SELECT product_id AS "productId", available,
-          (SELECT json_build_object('id', id, 'perAccountLimit', per_account_limit,
-                                    'opensInMs', ceil(1000 * extract(epoch FROM opens_at - now())))
-           FROM drops WHERE product_id = stock.product_id) AS drop
-   FROM lock_stock($1, $2) AS stock`,
+  `WITH locked AS (SELECT product_id, available FROM lock_stock($1, $2))
+   SELECT product_id AS "productId", available, drop
+   FROM locked LEFT JOIN (
+     SELECT product_id, json_build_object('id', id, 'perAccountLimit', per_account_limit,
+                                          'opensInMs', ceil(1000 * extract(epoch FROM opens_at - now()))) AS drop
+     FROM current_drops(ARRAY(SELECT product_id FROM locked))
+   ) AS terms USING (product_id)`,
 );
 
 const move = defineStatement<StockLevel>(
