@@ -36,7 +36,7 @@ afterAll(() => postgres.stop());
 beforeEach(async () => {
   await as(
     'checkout',
-    `TRUNCATE stock, orders, unsettled, held_orders, sales RESTART IDENTITY;
+    `TRUNCATE stock, orders, unsettled, held_orders, sales, drops RESTART IDENTITY;
      INSERT INTO stock VALUES (1, 7, 10), (2, 0, 1);
      INSERT INTO sales VALUES (1, 3, now(), 3), (2, 1, now(), 1);
      INSERT INTO orders (account_id, idempotency_key, cart_revision, status, total_cents, product_ids, quantities, prices_cents)
@@ -100,6 +100,39 @@ test("after an operator's decision, another's charge under the old key is no bre
 
   await as('payment', `UPDATE charges SET amount_cents = 250 WHERE key = 'order-1'`);
   expect((await audit(urlOf('audit'))).breaches).toMatchObject([{ rule: 'charge-matches-order' }]);
+});
+
+describe('a drop', () => {
+  // Of product 1, account 7 bought 2 units at 10:00 and 1 at 11:00. Account 8 was declined 5 at 12:00.
+  async function breachesWith(setAt, opensAt, limit) {
+    await as(
+      'checkout',
+      `UPDATE orders SET placed_at = '2020-01-01 09:00Z'::timestamptz + id * interval '1 hour';
+       INSERT INTO drops (product_id, rules_set_at, opens_at, per_account_limit, admit_per_second)
+       VALUES (1, '2020-01-01 ${setAt}Z', '2020-01-01 ${opensAt}Z', ${limit}, 1)`,
+    );
+    return (await audit(urlOf('audit'))).breaches.map(({ rule }) => rule);
+  }
+
+  // prettier-ignore
+  test.each([
+    ['allows the whole limit, from the moment of the opening', '09:00', '10:00', 3, []],
+    ['allows what was bought before the limit was lowered', '11:30', '10:00', 1, []],
+    ['allows what was bought before the opening was moved', '12:30', '13:00', 3, []],
+    ['finds two orders that pass the limit together', '09:00', '10:00', 2, ['drop-limit-holds']],
+    ['finds an order that adds to one from before the drop', '10:30', '10:30', 2, ['drop-limit-holds']],
+    ['finds an early order', '09:00', '10:01', 3, ['drop-opens-on-time']],
+    ['finds an early order that was declined', '11:30', '13:00', 3, ['drop-opens-on-time']],
+  ])('the audit %s', async (_what, setAt, opensAt, limit, broken) => {
+    expect(await breachesWith(setAt, opensAt, limit)).toEqual(broken);
+  });
+
+  test('needs no table in a database that has not been migrated', async () => {
+    await as('checkout', 'ALTER TABLE drops RENAME TO hidden');
+    const report = audit(urlOf('audit'));
+    await report.finally(() => as('checkout', 'ALTER TABLE hidden RENAME TO drops'));
+    expect(await report).toMatchObject({ passed: true });
+  });
 });
 
 test('it waits for an order that is in flight', async () => {

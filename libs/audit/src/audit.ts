@@ -1,13 +1,13 @@
 /**
  * Checks that no stock was oversold or stranded, that every order has finished, and that each was
- * charged once, at its price; and that the rankings show those sales. It only reads, and may run
- * while the shop is selling.
+ * charged once, at its price; that drops kept their rules; and that the rankings show those sales.
+ * It only reads, and may run while the shop is selling.
  */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withConnection, type Queryable } from '@doorbuster/service-kit/postgres';
 import type { Cluster } from 'ioredis';
 import { wrongRankings } from './rankings.js';
-import { rules } from './rules.js';
+import { dropRules, rules } from './rules.js';
 
 const POLL_MS = 100;
 const MAX_BREACHES_PER_RULE = 20;
@@ -48,7 +48,8 @@ export function audit(
        FROM checkout.orders WHERE id = ANY($1) AND status = 'reserved' ORDER BY id`,
       [unfinished],
     );
-    for (const [rule, query] of Object.entries(rules)) {
+    const applicable = { ...rules, ...((await hasDropsTable(database)) && dropRules) };
+    for (const [rule, query] of Object.entries(applicable)) {
       breaches.push(...(await breachesOf(database, rule, query)));
     }
     breaches.push(...listed('rankings-match-sales', rankings, rankings.length));
@@ -78,6 +79,12 @@ async function awaitOrdersInFlight(database: Queryable, timeoutMs: number): Prom
     waiting = left;
   }
   return waiting;
+}
+
+/** A database can be audited before an upgrade has migrated it. */
+async function hasDropsTable(database: Queryable): Promise<boolean> {
+  const { rows } = await database.query(`SELECT WHERE to_regclass('checkout.drops') IS NOT NULL`);
+  return rows.length > 0;
 }
 
 async function breachesOf(

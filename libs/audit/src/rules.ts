@@ -79,3 +79,24 @@ export const rules = {
     WHERE starts_with(key, '${ORDER_CHARGE_PREFIX}') AND key NOT IN (${KNOWN_CONFLICTS})
       AND (orders.account_id, total_cents) IS DISTINCT FROM (charges.account_id, amount_cents)`,
 };
+
+/** An earlier order was placed under other rules, or under none. A deleted drop is not judged. */
+const UNDER_THE_RULES = 'placed_at > rules_set_at';
+const LINES_IN_DROPS = `
+  checkout.orders, unnest(product_ids, quantities) AS line (product_id, quantity)
+  JOIN checkout.drops USING (product_id)`;
+
+export const dropRules = {
+  'drop-opens-on-time': `
+    SELECT format('Order %s was placed at %s, but the drop of product %s opens at %s',
+                  orders.id, placed_at, product_id, opens_at) AS detail
+    FROM ${LINES_IN_DROPS} WHERE ${UNDER_THE_RULES} AND placed_at < opens_at ORDER BY orders.id`,
+
+  // Earlier orders use up the allowance, but are no violation until another order adds to them.
+  'drop-limit-holds': `
+    SELECT format('Account %s has %s units of product %s, but its drop allows %s',
+                  account_id, sum(quantity), product_id, per_account_limit) AS detail
+    FROM ${LINES_IN_DROPS} WHERE status <> 'declined'
+    GROUP BY account_id, product_id, per_account_limit
+    HAVING sum(quantity) > per_account_limit AND bool_or(${UNDER_THE_RULES})`,
+};
