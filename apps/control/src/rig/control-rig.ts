@@ -4,6 +4,7 @@ import {
   CatalogClient,
   CheckoutClient,
   Config,
+  DropsClient,
   Platform,
   readEnvironment,
   variables,
@@ -53,6 +54,7 @@ export class ControlRig implements Rig, OnApplicationShutdown {
     readonly database: Database,
     readonly catalog: CatalogClient,
     readonly checkout: CheckoutClient,
+    readonly drops: DropsClient,
     { env: common }: Config,
   ) {
     const env = readEnvironment(environment);

@@ -1,5 +1,5 @@
 import type { ClusterAdmin, ClusterName } from '@doorbuster/cluster-ops';
-import type { CatalogClient, CheckoutClient } from '@doorbuster/platform';
+import type { CatalogClient, CheckoutClient, DropsClient } from '@doorbuster/platform';
 import type { Platform } from '@doorbuster/platform/admin';
 import type { ClusterClient } from '@doorbuster/redis-patterns';
 import type { Queryable } from '@doorbuster/service-kit/postgres';
@@ -23,6 +23,7 @@ export interface Rig {
   /** RPC clients like the gateway's, for requests that must arrive together. */
   catalog: CatalogClient;
   checkout: CheckoutClient;
+  drops: DropsClient;
   /** Commands per second that each shard can serve, while a cap is on. */
   caps: Partial<Record<ClusterName, number>>;
 }
