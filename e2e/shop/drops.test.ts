@@ -77,6 +77,10 @@ test('nobody buys before the opening or without admission, but a known key gets 
   await drops.admit(early, id);
   // The order from before the drop counts too.
   expect((await order(early, basket(id, 2))).body).toMatchObject({ unitsLeft: 1 });
+
+  // Postponing an open drop starts a new line, so that everyone is in the new draw.
+  const { id: openId } = await drops.read(id);
+  expect((await drops.set(id, { opensAt: inAnHour() })).id).not.toBe(openId);
 });
 
 test('no account passes its limit by parallel orders, split lines or a cart', async () => {
@@ -102,21 +106,25 @@ test('no account passes its limit by parallel orders, split lines or a cart', as
 });
 
 test('a declined order gives its allowance back, and the loss of the line does not', async () => {
-  const [[shopper], id] = await Promise.all([shop.shoppers(1), shop.product(10)]);
+  const [[shopper, next], id] = await Promise.all([shop.shoppers(2), shop.product(10)]);
   const drop = await drops.set(id);
   await drops.admit(shopper, id);
   await shop.settings({ paymentDeclinePercent: '100' });
   expect(await codeOf(order(shopper, basket(id, 2)))).toBe(201);
   await shop.untilBooks(id, { available: 10, declined: 2 });
-  await shop.settings({});
+  await shop.settings({ dropTurnSeconds: '3600' });
   expect(await codeOf(order(shopper, basket(id, 2)))).toBe(201);
 
   const { epoch } = await drops.read(id);
   await new WaitingRooms(shop.redis).clear(dropRoom(drop.id));
   await eventually(async () => expect((await drops.read(id)).epoch).not.toBe(epoch));
   expect((await drops.look(shopper, id)).code).toBe('not-found');
+  await shop.setStock(id, 2);
   await drops.admit(shopper, id);
+  await drops.join(next, id);
   expect(await codeOf(order(shopper, basket(id)))).toBe('limit-reached');
+  // The stock that was kept for that account is free again.
+  await drops.admit(next, id);
 });
 
 test('only as many are admitted as the stock can satisfy, and the rest learn of the sell-out', async () => {
@@ -155,4 +163,11 @@ test('only as many are admitted as the stock can satisfy, and the rest learn of 
   await shop.setStock(id, 2);
   await expectStates('admitted', 'waiting');
   page.close();
+
+  // It is freed if the drop stays sold out.
+  await shop.setStock(id, 0);
+  await shop.settings({ dropTurnSeconds: '1' });
+  const keysLeft = () =>
+    shop.redis.nodes('master').map((node) => node.keys(`*}:*${dropRoom(drop.id)}`));
+  await eventually(async () => expect((await Promise.all(keysLeft())).flat()).toEqual([]));
 });

@@ -45,6 +45,7 @@ export const drop = z.object({
   holding: count.describe('Admitted accounts for which stock is kept'),
   admitted: count.describe('All admissions so far. Your position is your ticket minus this'),
   epoch: count.describe('0 if unknown. When it changes, places may be lost: join again'),
+  countedAtMs: z.int().optional().describe('When the line was counted. Events leave it out'),
 });
 export type Drop = z.infer<typeof drop>;
 

@@ -64,6 +64,6 @@ export {
 } from './stream-queue/topic.js';
 export * from './unique-visitors/count-visitors.js';
 export * from './versioned-hash/versioned-hash.js';
-export { retryAfterMs } from './waiting-room/room.js';
+export { requireValidRoom, retryAfterMs } from './waiting-room/room.js';
 export type { AdmissionRules, Member, Place, Room, RoomProgress } from './waiting-room/room.js';
 export * from './waiting-room/waiting-rooms.js';

@@ -1,11 +1,11 @@
-import type { Line } from '@doorbuster/contracts';
+import type { Line, Refusal } from '@doorbuster/contracts';
 import { WaitingRooms } from '@doorbuster/nest-redis';
 import { LiveSettings } from '@doorbuster/platform';
 import { Log } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import { dropRoom } from '../keys.js';
 import { DropDirectory } from './drop-directory.js';
-import type { AdmissionByDrop, DropPurchase } from './drop-rules.js';
+import type { AdmissionByDrop, DropPurchase } from './drop-checks.js';
 
 /** After an order for less than the limit, the rest is kept for the shopper this much longer. */
 const SECOND_ORDER_WITHIN_MS = 5000;
@@ -30,6 +30,13 @@ export class Admissions {
       admissions.set(id, !isRequired || (await this.rooms.isAdmitted(dropRoom(id), accountId)));
     }
     return admissions;
+  }
+
+  /** An account that has its whole limit already needs no stock kept for it. */
+  makeRoomAfterRefusal(accountId: number, { refused, extra }: Refusal): void {
+    if (refused !== 'limit-reached' || extra!.unitsLeft !== 0) return;
+    const dropId = this.directory.lastKnown(extra!.productId as number)?.id;
+    if (dropId !== undefined) this.makeRoom(accountId, [{ dropId, unitsLeft: 0 }]);
   }
 
   /**

@@ -4,7 +4,8 @@ import { Batcher, Database, defineStatement } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import { dropRoom } from '../keys.js';
 
-type DropRow = Omit<Drop, keyof RoomProgress | 'opensAt'> & { opensAt: Date };
+type Figures = RoomProgress & { countedAtMs: number };
+type DropRow = Omit<Drop, keyof Figures | 'opensAt'> & { opensAt: Date };
 
 const listDrops = defineStatement<DropRow>(
   'list-drops',
@@ -17,13 +18,13 @@ const listDrops = defineStatement<DropRow>(
    ORDER BY opens_at, id`,
 );
 
-const NO_PROGRESS: RoomProgress = { waiting: 0, holding: 0, admitted: 0, epoch: 0 };
+const NO_PROGRESS: Figures = { waiting: 0, holding: 0, admitted: 0, epoch: 0, countedAtMs: 0 };
 
 /** All drops. Rules and stock come from Postgres, and the line's figures from its last round. */
 @Injectable()
 export class DropDirectory {
   private byProduct = new Map<number, Drop>();
-  private readonly progressByRoom = new Map<string, RoomProgress>();
+  private readonly progressByRoom = new Map<string, Figures>();
   private readonly reads = new Batcher<void, Drop[]>({
     name: 'read drops',
     maxWeight: 1000,
@@ -46,7 +47,7 @@ export class DropDirectory {
   }
 
   setProgress(room: string, progress: RoomProgress): void {
-    this.progressByRoom.set(room, progress);
+    this.progressByRoom.set(room, { ...progress, countedAtMs: Date.now() });
   }
 
   private async load(): Promise<Drop[]> {

@@ -15,7 +15,6 @@ export class DropRooms implements WaitingRoomModuleOptions {
     private readonly settings: LiveSettings,
   ) {}
 
-  /** A sold-out drop gets no more rounds, so its line expires unless stock comes back soon. */
   readonly rooms = async (): Promise<RoomWithRules[]> =>
     (await this.directory.read())
       .filter(({ state }) => state !== 'sold-out')

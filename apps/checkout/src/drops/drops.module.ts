@@ -7,6 +7,7 @@ import { DropDirectory } from './drop-directory.js';
 import { DropRooms } from './drop-rooms.js';
 import { DropsController } from './drops.controller.js';
 import { DropsService } from './drops.service.js';
+import { LineCleaner } from './line-cleaner.js';
 
 /** Apart from `DropsModule`, because `WaitingRoomModule` needs it for its options. */
 @Module({
@@ -27,7 +28,7 @@ class DropDirectoryModule {}
     }),
   ],
   controllers: [DropsController],
-  providers: [Admissions, DropsService],
+  providers: [Admissions, DropsService, LineCleaner],
   exports: [Admissions, DropDirectoryModule],
 })
 export class DropsModule {}

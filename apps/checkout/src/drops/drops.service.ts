@@ -29,10 +29,16 @@ const deleteDrop = defineStatement<{ id: number }>(
   'DELETE FROM drops WHERE product_id = $1 RETURNING id',
 );
 
+// Otherwise the accounts that already wait would stand behind all who join before the new opening.
+const deleteIfPostponed = defineStatement(
+  'delete-postponed-drop',
+  'DELETE FROM drops WHERE product_id = $1 AND opens_at <= now() AND $2 > now()',
+);
+
 const TOO_MANY = refuse('conflict', `There can be ${MAX_DROPS} drops at once. Delete an old one`);
 const JUST_DELETED = refuse('conflict', 'Another request has just deleted this drop');
 
-/** Sets drops up and deletes them. A change of the rules keeps the line. */
+/** Sets drops up and deletes them. A change keeps the line, unless it postpones an open drop. */
 @Injectable()
 export class DropsService {
   constructor(
@@ -45,9 +51,11 @@ export class DropsService {
 
   async set(productId: number, rules: DropRules, deadline: Deadline): Promise<Drop | Refusal> {
     const { opensAt, perAccountLimit, admitPerSecond } = rules;
-    const stored = await this.inventory.withLockedStock(productId, deadline, async (tx) => ({
-      result: await setDrop(tx, productId, new Date(opensAt), perAccountLimit, admitPerSecond),
-    }));
+    const opening = new Date(opensAt);
+    const stored = await this.inventory.withLockedStock(productId, deadline, async (tx) => {
+      await deleteIfPostponed(tx, productId, opening);
+      return { result: await setDrop(tx, productId, opening, perAccountLimit, admitPerSecond) };
+    });
     if (isRefusal(stored)) return stored;
     if (stored.length === 0) return TOO_MANY;
     const drops = await this.directory.read();

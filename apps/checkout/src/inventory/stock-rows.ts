@@ -1,7 +1,7 @@
 /** The statements on stock that orders, fulfilment and inventory share. */
 import type { ProductPricing, StockLevel } from '@doorbuster/contracts';
 import { defineStatement, type Queryable } from '@doorbuster/service-kit';
-import type { DropTerms } from '../drops/drop-rules.js';
+import type { DropTerms } from '../drops/drop-checks.js';
 
 export const STOCK_COLUMNS = 'product_id AS "productId", available, version';
 

@@ -1,6 +1,6 @@
 import { isRefusal, MAX_PRICE_CENTS, MAX_QUANTITY, refuse } from '@doorbuster/contracts';
 import fc from 'fast-check';
-import { DropRules } from '../drops/drop-rules.js';
+import { DropChecks } from '../drops/drop-checks.js';
 import { decide } from './decide.js';
 import { quote, sumLines } from './quote.js';
 
@@ -80,7 +80,7 @@ test('in a drop, only admitted accounts buy, after the opening, and up to the li
     for (const { accountId, quote } of batch)
       if (!isRefusal(quote)) quote.admissions = new Map([[9, accountId === 1]]);
     const bought = [{ accountId: 1, productId: 2, units: before }];
-    const rules = new DropRules(new Map([[2, { id: 9, ...terms }]]), bought);
+    const rules = new DropChecks(new Map([[2, { id: 9, ...terms }]]), bought);
     const { newOrders } = decide(batch, [], new Map(PRODUCTS.map((id) => [id, 1000])), rules);
 
     let unitsLeft = terms.perAccountLimit - before;

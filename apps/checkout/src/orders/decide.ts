@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRefusal, refuse, type Line, type Receipt, type Refusal } from '@doorbuster/contracts';
 import { documentIdOf } from '@doorbuster/redis-patterns';
-import { DropRules, type DropPurchase } from '../drops/drop-rules.js';
+import { DropChecks, type DropPurchase } from '../drops/drop-checks.js';
 import type { Quote } from './quote.js';
 
 /** What identifies an order: its idempotency key, and its cart's revision if it has one. */
@@ -44,7 +44,7 @@ export function decide(
   attempts: readonly Attempt[],
   existing: readonly PlacedOrder[],
   available: ReadonlyMap<number, number>,
-  drops = new DropRules(),
+  drops = new DropChecks(),
 ): Decision {
   const orders = new Map<string, PlacedOrder>();
   const remember = (order: PlacedOrder): void => {

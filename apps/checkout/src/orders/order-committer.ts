@@ -18,7 +18,7 @@ import pg from 'pg';
 import { Histogram, Registry } from 'prom-client';
 import { StockCircuitBreaker, STOCK_LOCKED } from '../inventory/stock-circuit-breaker.js';
 import { UnitOfWork, type WithEvents } from '../database/unit-of-work.js';
-import { readDropRules } from '../drops/read-drop-rules.js';
+import { readDropChecks } from '../drops/read-drop-checks.js';
 import {
   LARGE_ORDER_LINES,
   ORDER_COLUMNS,
@@ -147,7 +147,7 @@ export class OrderCommitter {
       existingOrders(tx, attempts),
     );
     const accountIds = attempts.map(({ accountId }) => accountId);
-    const rules = await readDropRules(tx, drops, accountIds);
+    const rules = await readDropChecks(tx, drops, accountIds);
     const { outcomes, newOrders, stockChanges } = decide(attempts, existing, available, rules);
     if (newOrders.length === 0) return { result: outcomes };
 

@@ -18,7 +18,7 @@ import { Injectable } from '@nestjs/common';
 import { CartRepository } from '../cart/cart.repository.js';
 import { Admissions } from '../drops/admissions.js';
 import { DropDirectory } from '../drops/drop-directory.js';
-import { DROP_IS_NEW } from '../drops/drop-rules.js';
+import { DROP_IS_NEW } from '../drops/drop-checks.js';
 import { PricingService } from '../inventory/pricing.service.js';
 import { CHECKOUT_LOCK_LEASE_MS, checkoutLock } from '../keys.js';
 import { Backlog } from './backlog.js';
@@ -60,7 +60,10 @@ export class PlaceOrder {
         await this.drops.read();
         outcome = await this.commit(attempt, priced, deadline);
       }
-      if (isRefusal(outcome)) return outcome;
+      if (isRefusal(outcome)) {
+        this.admissions.makeRoomAfterRefusal(accountId, outcome);
+        return outcome;
+      }
       this.admissions.makeRoom(accountId, outcome.dropPurchases ?? []);
       if (cartRevision !== null) {
         // If this fails, the next read of the cart finds the order and removes the lines.

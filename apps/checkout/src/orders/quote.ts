@@ -6,7 +6,7 @@ import {
   type ProductPricing,
   type Refusal,
 } from '@doorbuster/contracts';
-import type { AdmissionByDrop } from '../drops/drop-rules.js';
+import type { AdmissionByDrop } from '../drops/drop-checks.js';
 import type { PricingById } from '../inventory/pricing.service.js';
 
 /** Lines that may be sold at the prices they name, if there is stock. */

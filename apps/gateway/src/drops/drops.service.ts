@@ -60,8 +60,8 @@ export class DropsService implements OnApplicationBootstrap {
 
 /** Each checkout replica reports the line as its own last round saw it. A new one has seen nothing. */
 function withNewestFigures(drop: Drop, known: Drop | undefined): Drop {
-  if (known?.id !== drop.id) return drop;
-  const { waiting, admitted, epoch } = known;
-  const isBehind = drop.epoch === 0 || (drop.epoch === epoch && drop.admitted < admitted);
-  return isBehind ? { ...drop, waiting, admitted, epoch } : drop;
+  if (known?.id !== drop.id || drop.countedAtMs! >= known.countedAtMs!) return drop;
+  const { waiting, holding, admitted, epoch, countedAtMs } = known;
+  const isSoldOut = drop.state === 'sold-out';
+  return { ...drop, waiting, holding: isSoldOut ? 0 : holding, admitted, epoch, countedAtMs };
 }

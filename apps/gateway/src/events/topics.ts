@@ -62,7 +62,9 @@ export class Topics {
   drop(productId: number): Topic {
     return this.shared(`drop ${productId}`, () =>
       this.drops.watch(productId).pipe(
-        rx.map((drop) => encode(drop ?? { productId, state: 'none' })),
+        rx.map((drop) =>
+          encode(drop ? { ...drop, countedAtMs: undefined } : { productId, state: 'none' }),
+        ),
         rx.distinctUntilChanged(),
         rx.map((data) => [{ type: 'drop', data }]),
       ),

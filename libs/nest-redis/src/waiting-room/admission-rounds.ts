@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { WaitingRooms } from '@doorbuster/redis-patterns';
+import { requireValidRoom, WaitingRooms } from '@doorbuster/redis-patterns';
 import {
   Inject,
   Injectable,
@@ -31,7 +31,9 @@ export class AdmissionRounds implements OnApplicationBootstrap, OnModuleDestroy 
     private readonly waitingRooms: WaitingRooms,
     private readonly redis: RedisConnection,
     @Inject(WAITING_ROOM_OPTIONS) private readonly options: WaitingRoomModuleOptions,
-  ) {}
+  ) {
+    if (Array.isArray(options.rooms)) options.rooms.forEach(requireValidRoom);
+  }
 
   onApplicationBootstrap(): void {
     if (this.options.rooms) this.rounds = this.repeatRounds();

@@ -54,7 +54,9 @@ test('callers wait in line until the module admits them', async () => {
   expect([statusCode, headers['retry-after']]).toEqual([503, '1']);
 });
 
-test('the guard stops the start if it cannot know who is calling', async () => {
+test('wrong options stop the start', async () => {
   app = undefined;
   await expect(start({ rooms: [] })).rejects.toThrow(/needs the options memberOf/);
+  const rooms = [{ name: 'concert', opensAt: '2030-01-01', perSecond: 1 }];
+  await expect(start({ rooms, memberOf: () => 1 })).rejects.toThrow(/opensAt must be/);
 });

@@ -4,10 +4,15 @@
  */
 import type { RedisClient } from '../client/redis-client.js';
 import { groupBy } from '../group-by.js';
-import { requirePositive } from '../require-positive.js';
 import { defineScript } from '../script.js';
 import { partitionOf, type RoomKeys } from './room-keys.js';
-import { opensAtMsOf, type AdmissionRules, type Room, type RoomProgress } from './room.js';
+import {
+  opensAtMsOf,
+  requireValidRoom,
+  type AdmissionRules,
+  type Room,
+  type RoomProgress,
+} from './room.js';
 
 type Head = [waiting: number, holding: number, admitted: number, createdAt: number, line: string[]];
 
@@ -24,7 +29,7 @@ export async function admitNext(
   room: Room & AdmissionRules,
 ): Promise<RoomProgress> {
   const { name, perSecond, turnMs = DEFAULT_TURN_MS } = room;
-  requirePositive({ perSecond, turnMs });
+  requireValidRoom(room);
   const opensAtMs = opensAtMsOf(room);
   const tokens = await takeAllowance(redis, [keys.pace(name)], [perSecond, opensAtMs]);
   const allowance = Math.min(tokens, MAX_PER_ROUND);
@@ -43,7 +48,10 @@ export async function admitNext(
   //   round:  reads a capacity of 1
   //   member: buys the last unit, and its hold is released
   //   round:  counts no hold, and admits another member
-  const free = ((await room.capacity?.()) ?? Infinity) - progress.holding;
+  const capacity = room.capacity ? await room.capacity() : Infinity;
+  if (typeof capacity !== 'number' || Number.isNaN(capacity))
+    throw new TypeError(`capacity must return a number, not ${typeof capacity} ${capacity}`);
+  const free = capacity - progress.holding;
   const chosen = firstInLine(heads).slice(0, Math.max(0, Math.min(allowance, free)));
   const counts = await Promise.all(
     [...groupBy(chosen, partitionOf)].map(([partition, members]) =>

@@ -1,3 +1,6 @@
+import { requireText } from '../key-part.js';
+import { requirePositive } from '../require-positive.js';
+
 export interface Room {
   name: string;
   /** Members that join before this time are shuffled, and nobody is admitted before it. */
@@ -38,12 +41,15 @@ export interface RoomProgress {
   epoch: number;
 }
 
+const JITTER_MS = 1000;
 const MIN_RETRY_MS = 500;
 const MAX_RETRY_MS = 10_000;
 
 /** When a member that polls should ask again. It is never long, because the rules can change. */
 export function retryAfterMs(place: Place, perSecond: number): number {
-  if ('opensInMs' in place) return Math.min(place.opensInMs, MAX_RETRY_MS);
+  // The jitter keeps them from all asking at the moment of the opening.
+  if ('opensInMs' in place)
+    return Math.min(place.opensInMs + Math.round(Math.random() * JITTER_MS), MAX_RETRY_MS);
   const position = ('position' in place && place.position) || Infinity;
   return Math.round(Math.min(Math.max((1000 * position) / perSecond, MIN_RETRY_MS), MAX_RETRY_MS));
 }
@@ -52,4 +58,11 @@ export function opensAtMsOf({ opensAt }: Room): number {
   const ms = opensAt instanceof Date ? opensAt.getTime() : NaN;
   if (Number.isNaN(ms)) throw new TypeError(`opensAt must be a valid Date, not ${String(opensAt)}`);
   return ms;
+}
+
+export function requireValidRoom(room: Room & AdmissionRules): void {
+  const { name, perSecond, turnMs = 1 } = room;
+  requireText("A room's name", name);
+  requirePositive({ perSecond, turnMs });
+  opensAtMsOf(room);
 }

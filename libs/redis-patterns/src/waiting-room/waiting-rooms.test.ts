@@ -148,4 +148,7 @@ test('bad arguments name their fault', async () => {
   await expect(rooms.join({ name: 'a', opensAt: '2030' }, 1)).rejects.toThrow(/opensAt must be/);
   await expect(rooms.join(opened(), undefined)).rejects.toThrow(/A member must be/);
   await expect(rooms.admit({ ...opened(), perSecond: 0 })).rejects.toThrow(/perSecond must be/);
+  const room = { ...opened(), ...FAST, capacity: () => null };
+  await rooms.join(room, 'ann');
+  await expect(rooms.admit(room)).rejects.toThrow(/capacity must return a number/);
 });

@@ -57,6 +57,8 @@ export class WaitingRooms {
   constructor(redis: RedisClient, options: WaitingRoomOptions = {}) {
     const { maxWaiting = 1_000_000, maxMemoryShare = 0.8, keepMs = 600_000 } = options;
     requirePositive({ maxWaiting, keepMs });
+    if (!(maxMemoryShare > 0 && maxMemoryShare <= 1))
+      throw new RangeError(`maxMemoryShare must be above 0 and at most 1, not ${maxMemoryShare}`);
     this.redis = failFast(redis);
     this.keys = new RoomKeys(options.prefix ?? 'room:');
     this.positions = new Positions(this.redis, this.keys);

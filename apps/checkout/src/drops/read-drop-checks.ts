@@ -1,5 +1,5 @@
 import { defineStatement, type Queryable } from '@doorbuster/service-kit';
-import { DropRules, type BoughtUnits, type DropTerms } from './drop-rules.js';
+import { DropChecks, type BoughtUnits, type DropTerms } from './drop-checks.js';
 
 const sumBought = defineStatement<BoughtUnits>(
   'sum-bought-units',
@@ -13,11 +13,11 @@ const sumBought = defineStatement<BoughtUnits>(
  * Call it after the stock rows are locked. Every order of a product needs that product's row, so no
  * other order can commit between this sum and our commit. Without drops it runs no statement.
  */
-export async function readDropRules(
+export async function readDropChecks(
   tx: Queryable,
   drops: ReadonlyMap<number, DropTerms>,
   accountIds: number[],
-): Promise<DropRules> {
+): Promise<DropChecks> {
   const bought = drops.size > 0 ? await sumBought(tx, accountIds, [...drops.keys()]) : [];
-  return new DropRules(drops, bought);
+  return new DropChecks(drops, bought);
 }

@@ -29,7 +29,7 @@ export const DROP_IS_NEW = refuse(
   'A drop has just been set up for a product. Try again with the same key',
 );
 
-export class DropRules {
+export class DropChecks {
   private readonly bought = new Map<string, number>();
 
   constructor(
