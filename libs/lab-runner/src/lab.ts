@@ -43,6 +43,8 @@ export interface Lab<Options = Record<string, unknown>, Metrics = Record<string,
   traffic?: TakesTraffic;
   /** The rows of the result table, in order. */
   metrics: Record<keyof Metrics, MetricStyle>;
+  /** Up to four metrics for the report's first chart. By default, the first ones with `bars`. */
+  headline?: (keyof Metrics & string)[];
   /** What it does through the context is undone after the last variant. */
   prepare(context: LabContext, options: Options): Stage<Metrics> | Promise<Stage<Metrics>>;
   /**

@@ -20,6 +20,7 @@ export default {
   options: crowdOptions,
   variants,
   traffic: { cluster: 'cache', variants: switchedVariants, settingsOf, predictable: true },
+  headline: ['hottestOverMedian', 'neighboursP99Ms', 'celebrityP99Ms'],
   metrics,
   judge,
   tell,

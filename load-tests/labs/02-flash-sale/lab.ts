@@ -28,6 +28,7 @@ export default {
     groupCommit: { summary: 'Orders that arrive together share one transaction' },
   },
   traffic: { cluster: 'state', settingsOf },
+  headline: ['attemptsPerSecond', 'p99Ms', 'transactions'],
   metrics,
   judge,
   tell,

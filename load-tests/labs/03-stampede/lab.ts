@@ -36,6 +36,7 @@ export default {
   options: { readers: numberSetting({ min: 100, max: 2000 }, 500, 'Readers in a herd') },
   variants,
   traffic: { cluster: 'cache', settingsOf },
+  headline: ['herdQueries', 'expiringTogether', 'unknownQueries'],
   metrics,
   judge,
   tell,

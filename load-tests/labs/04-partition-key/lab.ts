@@ -27,6 +27,7 @@ export default {
     byDate: { summary: "Keys are tagged with today's date" },
     byUser: { summary: 'Keys are tagged with the user' },
   },
+  headline: ['hottestShare', 'p99Ms', 'slots'],
   metrics,
   judge,
   tell,

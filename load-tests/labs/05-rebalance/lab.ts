@@ -79,6 +79,7 @@ export default {
   summary: 'Slots move under load with no failed request; only measured load shows which to move',
   options,
   variants,
+  headline: ['skewBefore', 'skewAfter', 'slotsMoved', 'failedRequests'],
   metrics,
   judge,
   tell,
@@ -122,6 +123,7 @@ async function measure(
   };
 
   const sale = await Sale.open(context, options, favourites);
+  context.recorder.start(change.cluster);
   const skewBefore = await skew();
   const redirectsBefore = await countRedirects(admin, layout);
   context.progress(change.levels ? 'rebalancing' : 'adding the spare, and removing it');

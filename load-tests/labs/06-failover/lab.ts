@@ -66,6 +66,7 @@ export default {
   summary: 'A Redis node dies during a sale, and no order is lost',
   options,
   variants,
+  headline: ['gapMs', 'failedRequests', 'cartEditsLost', 'breaches'],
   metrics: {
     promotions: { ...cluster, label: 'replicas promoted' },
     postgresReads: { ...cluster, label: 'reads of Postgres' },
@@ -107,6 +108,7 @@ async function measure(
     if (replica) await failOver(admin, replica).then(() => awaitHealthy(admin));
   });
 
+  context.recorder.start(fault.cluster);
   const sale = await Sale.open(context, options, [celebrity]);
   const span = await context.measure('cache');
   context.progress(`${fault.summary}: ${victim.name}`);

@@ -28,6 +28,7 @@ export default {
   options: { rate: crowdOptions.rate, duration: crowdOptions.duration },
   variants: { noRemedy: { summary: 'Every view is one INCRBY of one key' }, ...writeRemedies },
   traffic: { cluster: 'state', settingsOf },
+  headline: ['writesPerSecond', 'commandsPerRead'],
   metrics,
   judge,
   tell,

@@ -27,6 +27,7 @@ export default {
     sharded: { summary: 'SPUBLISH and SSUBSCRIBE' },
     inbox: { summary: 'A capped Stream to catch up from, and SPUBLISH as the wake-up signal' },
   },
+  headline: ['busPerMessage', 'missed'],
   metrics: {
     busMessages: { section: 'Cluster bus', label: 'copies received', bars: 'bus' },
     busPerMessage: { section: 'Cluster bus', label: 'copies per message' },

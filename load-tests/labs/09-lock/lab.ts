@@ -29,6 +29,7 @@ export default {
     failover: { summary: "The shop's lock, and its primary dies before the replica has it" },
     fenced: { summary: 'Two holders order one cart in the real shop' },
   },
+  headline: ['shutOut', 'freedAnothers', 'holders', 'orders'],
   metrics: {
     shutOut: { section: 'The next client', label: 'gave up', alarmAbove: 0 },
     waitedMs: { section: 'The next client', label: 'waited', unit: 'ms' },

@@ -24,6 +24,7 @@ export default {
     maxlen: { summary: 'A Stream trimmed with MAXLEN while no worker is running' },
     refuse: { summary: 'A Stream that refuses jobs when it is full, while no worker is running' },
   },
+  headline: ['lost', 'refused', 'repeated'],
   metrics: {
     accepted: { section: 'Jobs', label: 'accepted', bars: 'jobs' },
     refused: { section: 'Jobs', label: 'refused', bars: 'jobs' },

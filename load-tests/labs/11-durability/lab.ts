@@ -21,6 +21,7 @@ export default {
     replica: { summary: 'A primary that answers before its replica has the write' },
     wait: { summary: 'The same, and a write counts only when WAIT has confirmed it' },
   },
+  headline: ['lostToKill', 'lostToPowerCut', 'lostToFailover', 'perSecond'],
   metrics: {
     perSecond: { section: 'Writes', label: 'speed', unit: '/s', bars: 'speed' },
     acknowledged: { section: 'Writes', label: 'acknowledged' },

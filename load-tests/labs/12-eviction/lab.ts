@@ -31,6 +31,7 @@ export default {
     shortTtl: { summary: 'noeviction, with cache entries that expire before memory fills' },
     twoServers: { summary: 'As in the shop: allkeys-lfu for the cache, noeviction for the rest' },
   },
+  headline: ['hitRatio', 'sessionsLost', 'recordsLost', 'signInsRefused'],
   metrics: {
     hitRatio: { section: 'Cache', label: 'hit ratio', unit: '%', bars: 'hits' },
     evicted: { section: 'Cache', label: 'keys evicted' },

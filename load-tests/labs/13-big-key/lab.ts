@@ -20,6 +20,7 @@ export default {
     ranges: { summary: 'ZRANGE, a page of ranks at a time' },
     scan: { summary: 'ZSCAN, about a page at a time' },
   },
+  headline: ['longestWaitMs', 'commandMs', 'readMs'],
   metrics: {
     p99Ms: { section: 'Neighbour', label: 'p99', unit: 'ms', bars: 'wait' },
     longestWaitMs: { section: 'Neighbour', label: 'longest wait', unit: 'ms', bars: 'wait' },

@@ -28,6 +28,7 @@ export default {
     twoCommands: { summary: 'INCR and then PEXPIRE, and the gateway dies between them' },
     oneScript: { summary: 'Both in one script, and the gateway dies at the same moment' },
   },
+  headline: ['overLimit', 'immortalKeys', 'admittedLater'],
   metrics: {
     before: { section: 'Admitted', label: 'before the edge', bars: 'requests' },
     after: { section: 'Admitted', label: 'after the edge', bars: 'requests' },

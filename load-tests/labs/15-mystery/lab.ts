@@ -30,6 +30,7 @@ export default {
   summary: 'A shard is hot, and you are not told why',
   options,
   variants: { mystery: { summary: 'One of the four causes of a hot shard' } },
+  headline: ['commandsPerSecond', 'hottestOverMedian'],
   metrics: {
     commandsPerSecond: { ...load, label: 'commands', unit: '/s', bars: 'commands' },
     hottestOverMedian: { ...load, label: 'hottest ÷ median', unit: 'x', alarmAbove: 2 },

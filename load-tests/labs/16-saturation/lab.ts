@@ -43,6 +43,7 @@ export default {
     noRemedy: { summary: 'Every read goes to Redis' },
     nearCache: { summary: 'Each gateway detects the hot key, and keeps the answer in memory' },
   },
+  headline: ['hotCpu', 'neighboursP99Ms', 'othersP99Ms'],
   metrics,
   judge,
   tell,

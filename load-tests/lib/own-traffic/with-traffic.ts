@@ -82,6 +82,7 @@ export default function withTraffic(
     summary: `Its variants, under the traffic of ${fileName}`,
     options,
     variants,
+    headline: ['hottestOverMedian', 'p99Ms', 'failedRequests'],
     metrics: metricsFor(traffic.cluster),
     prepare: stageFor(traffic, fileName, makeLoad),
     judge,

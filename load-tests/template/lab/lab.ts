@@ -19,6 +19,7 @@ export default {
   // With this, the lab takes --traffic.
   traffic: { cluster: 'cache', settingsOf },
   // The table is drawn from these.
+  headline: ['queries', 'p99Ms'],
   metrics: {
     queries: { section: 'Postgres', label: 'queries', bars: 'queries' },
     p99Ms: { section: 'Reads', label: 'p99', unit: 'ms' },

@@ -84,12 +84,28 @@ export interface Check {
   kind: 'count' | 'time' | 'validity';
 }
 
+/** Each list has one value for each step of time, which is null where nothing was measured. */
+export interface Timeline {
+  cluster: string;
+  /** When each step ended. */
+  seconds: number[];
+  /** By shard. */
+  commandsPerSecond: Record<string, (number | null)[]>;
+  /** Of the requests that the gateways answered without failing. */
+  meanLatencyMs: (number | null)[];
+  /** Replies with 429 or 5xx. */
+  failedRequests: (number | null)[];
+}
+
 export interface VariantResult {
   name: string;
+  summary?: string;
   /** The medians, if there were several rounds. */
   metrics: Record<string, Figure>;
   /** Only if there were several. */
   rounds?: Record<string, Figure>[];
+  /** Of the first round. Only if the lab measures one of the shop's clusters. */
+  timeline?: Timeline;
 }
 
 /** All that it takes to draw a table. */
@@ -107,6 +123,8 @@ export interface LabResult {
   /** What happened, in a sentence or two. */
   story: string;
   styles: Record<string, MetricStyle>;
+  /** The metrics of the report's first chart, if the lab names them. */
+  headline?: string[];
   options: Record<string, unknown>;
   /** The shop's live settings before the lab switched any. */
   settings: Record<string, string>;

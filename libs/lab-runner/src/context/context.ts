@@ -8,6 +8,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { capNodes, waitFor, type ClusterName } from '@doorbuster/cluster-ops';
 import type { Figures, SettingName } from '@doorbuster/contracts';
 import { K6Run } from '../k6/k6-run.js';
+import { Recorder } from '../timeline/recorder.js';
+import { takeSample } from '../timeline/sample.js';
 import type { Rig } from './rig.js';
 import { Shop } from './shop.js';
 import { startSpan, type Span } from './usage.js';
@@ -45,6 +47,9 @@ export class LabContext {
    * How the delivered load fell short of the requested one. Any entry makes the run inconclusive.
    */
   readonly shortfalls: string[] = [];
+  readonly recorder = new Recorder((cluster, withReplicas) =>
+    takeSample(this.rig.admins[cluster], this.shop.gateways, withReplicas),
+  );
 
   private constructor(
     readonly rig: Rig,
@@ -185,10 +190,18 @@ export class LabContext {
     return run;
   }
 
-  /** Starts counting the work of a cluster and of Postgres. */
-  measure(cluster: ClusterName, { withReplicas = false } = {}): Promise<Span> {
+  /** Starts counting the work of a cluster and of Postgres, and charting it over time. */
+  async measure(cluster: ClusterName, { withReplicas = false } = {}): Promise<Span> {
     this.signal.throwIfAborted();
-    return startSpan(this.rig.admins[cluster], this.rig.database, withReplicas);
+    const starting = startSpan(this.rig.admins[cluster], this.rig.database, withReplicas);
+    this.recorder.start(cluster, withReplicas);
+    const span = await starting;
+    return {
+      end: () => {
+        this.recorder.measurementEnded();
+        return span.end();
+      },
+    };
   }
 
   async until(what: string, check: () => boolean | Promise<boolean>): Promise<void> {

@@ -10,12 +10,12 @@ export function combineRounds(rounds: Round[]): Round {
   const first = rounds[0]!;
   if (rounds.length === 1) return first;
   return {
-    variants: first.variants.map(({ name, metrics }, index): VariantResult => {
+    variants: first.variants.map(({ metrics, ...variant }, index): VariantResult => {
       const all = rounds.map(({ variants }) => variants[index]!.metrics);
       const medians = Object.keys(metrics).map(
         (metric) => [metric, medianFigure(all.map((each) => each[metric] ?? null))] as const,
       );
-      return { name, metrics: Object.fromEntries(medians), rounds: all };
+      return { ...variant, metrics: Object.fromEntries(medians), rounds: all };
     }),
     checks: worstChecks(rounds),
     scene: {

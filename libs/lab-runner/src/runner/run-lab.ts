@@ -51,6 +51,7 @@ export async function runLab(
     scene,
     story: verdict === 'passed' ? lab.tell(byName(variants), options) : NOT_PASSED_SUMMARY[verdict],
     styles: lab.metrics,
+    headline: lab.headline,
     options,
     settings: Object.fromEntries(settings.map(({ name, value }) => [name, value])),
     commit,
@@ -80,7 +81,8 @@ async function runRound(
     for (const name of options.variants) {
       step = `${variants.length + 1}/${options.variants.length} ${spokenName(name)}`;
       const runVariant = (): Promise<VariantResult['metrics']> => stage.measure(name);
-      const variant = { name, metrics: await context.scope(runVariant) };
+      const measured = await context.scope(() => context.recorder.during(runVariant));
+      const variant = { name, summary: lab.variants[name]!.summary, ...measured };
       variants.push(variant);
       for (const shortfall of context.shortfalls.splice(0)) {
         shortfalls.push(`${shortfall} with ${spokenName(name)}`);
