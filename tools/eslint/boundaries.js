@@ -44,7 +44,7 @@ const depConstraints = [
   mayImport('type:load-tests', [...FOR_OPERATIONS, 'type:load-tests']),
   mayImport('type:tool', [...FOR_OPERATIONS, 'type:load-tests']),
   mayImport('type:page', ['type:contracts', 'type:formatting', 'type:ui']),
-  mayImport('type:formatting', []),
+  mayImport('type:formatting', ['type:contracts']),
   mayImport('type:ui', []),
 ];
 

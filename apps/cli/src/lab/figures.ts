@@ -1,10 +1,18 @@
 /** Draws the figures of any lab from the styles that it declares: a column for each variant. */
 import { stripVTControlCharacters } from 'node:util';
-import type { Figure, Figures, MetricStyle, VariantResult } from '@doorbuster/contracts';
+import type { Figures, MetricStyle, VariantResult } from '@doorbuster/contracts';
 import { formatFigure, spokenName } from '@doorbuster/formatting';
+import {
+  describeRange,
+  fullScale,
+  isAlarming,
+  numbersIn,
+  partsOf,
+  shownMetrics,
+  spreadOf,
+} from '@doorbuster/formatting/labs';
 import { drawBar } from '../terminal/bar.js';
 import { colors } from '../terminal/colors.js';
-import { describeRange, spreadOf } from './spread.js';
 
 const INDENT = '  ';
 const GAP = '   ';
@@ -41,38 +49,28 @@ export function drawFigures(result: Figures, width: number): string[] {
   return lines;
 }
 
-function rowsOf({ variants, styles }: Figures): Row[] {
-  const figuresOf = (metric: string): Figure[] =>
-    variants.map((each) => each.metrics[metric] ?? null);
-  const fullScale = (bars: string): number => {
-    const metrics = Object.keys(styles).filter((metric) => styles[metric]!.bars === bars);
-    return Math.max(...metrics.flatMap(figuresOf).flatMap(numbersIn));
-  };
-
+function rowsOf(result: Figures): Row[] {
   const rows: Row[] = [];
   let section: string | undefined;
-  for (const [metric, style] of Object.entries(styles)) {
-    const figures = figuresOf(metric);
-    const numbers = figures.flatMap(numbersIn);
-    if (numbers.length === 0) continue;
-    if (style.onlyIfAlarming && !numbers.some((value) => isAlarming(value, style))) continue;
+  for (const [metric, style] of shownMetrics(result)) {
     if (style.section !== section) rows.push({ label: colors.bold(style.section) });
     section = style.section;
 
     const { bars } = style;
-    const parts = [...new Set(figures.flatMap((figure) => Object.keys(figure ?? {})))];
+    const parts = partsOf(result, metric);
     // With bars, each part of a series gets a row. Without, the parts share one.
     for (const part of bars && parts.length > 0 ? parts : [undefined]) {
       const cell: Cell = ({ metrics }, width) => {
         const figure = metrics[metric] ?? null;
         if (!bars) return numbersCell(numbersIn(figure), style, width);
         const value = typeof figure === 'number' ? figure : (figure?.[part!] ?? null);
-        return barCell(value, style, fullScale(bars), width);
+        return barCell(value, style, fullScale(result, bars), width);
       };
       rows.push({ label: INDENT + (part ?? style.label), cell });
       const range = (variant: VariantResult): string =>
         describeRange(spreadOf(variant, metric, part), style);
-      if (variants.some(range)) rows.push({ label: '', cell: (each) => colors.dim(range(each)) });
+      if (result.variants.some(range))
+        rows.push({ label: '', cell: (each) => colors.dim(range(each)) });
     }
   }
   return rows;
@@ -84,15 +82,10 @@ function numbersCell(values: number[], style: MetricStyle, width: number): strin
   return values.map((value, index) => number(value, style, index ? each : NUMBER_WIDTH)).join(' ');
 }
 
-function barCell(
-  value: number | null,
-  style: MetricStyle,
-  fullScale: number,
-  width: number,
-): string {
+function barCell(value: number | null, style: MetricStyle, scale: number, width: number): string {
   const figure = number(value, style, NUMBER_WIDTH);
   if (!value) return figure;
-  const bar = drawBar(value / fullScale, width - widthOf(figure) - 1);
+  const bar = drawBar(value / scale, width - widthOf(figure) - 1);
   return `${figure} ${isAlarming(value, style) ? colors.red(bar) : colors.cyan(bar)}`;
 }
 
@@ -101,10 +94,6 @@ function number(value: number | null, style: MetricStyle, width: number): string
   return value !== null && isAlarming(value, style) ? colors.red(text) : text;
 }
 
-const isAlarming = (value: number, { alarmAbove = Infinity }: MetricStyle): boolean =>
-  value > alarmAbove;
-const numbersIn = (figure: Figure): number[] =>
-  typeof figure === 'number' ? [figure] : Object.values(figure ?? {});
 export const widthOf = (text: string): number => stripVTControlCharacters(text).length;
 export const pad = (text: string, width: number): string =>
   text + ' '.repeat(Math.max(0, width - widthOf(text)));

@@ -1,6 +1,7 @@
 /** Finds a saved run by its label, its id, its file, or `last` or `previous`. */
 import { readFile } from 'node:fs/promises';
 import { RUNS_PATH, sameWord, type LabResult, type SavedRun } from '@doorbuster/contracts';
+import type { NamedRun } from '@doorbuster/formatting/labs';
 import { z } from 'zod';
 import { askControl } from '../shop/requests.js';
 
@@ -12,17 +13,11 @@ const savedRun = z.looseObject({
   ...{ styles: anything, options: anything, settings: anything, scene: anything },
 });
 
-export interface NamedRun {
-  name: string;
-  /** With only the variant that was asked for, if one was. */
-  result: LabResult;
-}
-
 export async function listRuns(): Promise<SavedRun[]> {
   return (await (await askControl(RUNS_PATH)).json()) as SavedRun[];
 }
 
-/** `RUN` or `RUN:VARIANT`. */
+/** `RUN`, or `RUN:VARIANT` for a result with only that variant. */
 export async function findRun(typed: string): Promise<NamedRun> {
   const name = typed.trim();
   const [, run = name, variant] = /^(.+):([\w -]+)$/.exec(name) ?? [];

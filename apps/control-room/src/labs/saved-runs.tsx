@@ -1,10 +1,12 @@
 import type { LabResult, SavedRun } from '@doorbuster/contracts';
-import { useQuery } from '@tanstack/react-query';
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useRef, useState, type ReactNode } from 'react';
 import { call } from '../api/http';
 import { LoadingOrError } from '../parts/states';
-import { download } from './download';
-import { Report } from './report';
+import { ComparisonReport } from './report/comparison';
+import { download } from './report/download';
+import { Report } from './report/report';
+import { listEntry } from './report/words';
 
 export function SavedRuns({ lab }: { lab: string }): ReactNode {
   const all = useQuery({ queryKey: ['runs'], queryFn: () => call<SavedRun[]>('/api/runs') });
@@ -20,32 +22,68 @@ export function SavedRuns({ lab }: { lab: string }): ReactNode {
 
 function Chooser({ runs }: { runs: SavedRun[] }): ReactNode {
   const [id, choose] = useState(runs[0]!.id);
-  const result = useQuery({
-    queryKey: ['run', id],
-    queryFn: () => call<LabResult>(`/api/runs/${id}`),
-  });
+  const [chosenBaseline, chooseBaseline] = useState('');
+  const others = runs.filter((run) => run.id !== id);
+  const baselineId = others.find((run) => run.id === chosenBaseline)?.id ?? '';
+  const [run, baseline] = [useRun(id), useRun(baselineId)];
+  const waiting = (baselineId ? [run, baseline] : [run]).find(({ data }) => !data);
   const report = useRef<HTMLDivElement>(null);
+
   return (
     <section className="panel stack" aria-label="Saved runs">
-      <div className="spread">
-        <select aria-label="Run" value={id} onChange={({ target }) => choose(target.value)}>
-          {runs.map(({ id, startedAt, verdict }) => (
-            <option key={id} value={id}>
-              {new Date(startedAt).toLocaleString()} · {verdict}
-            </option>
-          ))}
-        </select>
+      <div className="row run-picker">
+        <label>
+          Run
+          <select value={id} onChange={({ target }) => choose(target.value)}>
+            {optionsOf(runs)}
+          </select>
+        </label>
+        {others.length > 0 && (
+          <label>
+            Compare with
+            <select value={baselineId} onChange={({ target }) => chooseBaseline(target.value)}>
+              <option value="">No other run</option>
+              {optionsOf(others)}
+            </select>
+          </label>
+        )}
         <button
           className="button small"
-          disabled={!result.data}
-          onClick={() => download(id, report.current!)}
+          disabled={!!waiting}
+          onClick={() => download(baselineId ? `${baselineId}-and-${id}` : id, report.current!)}
         >
           Download as HTML
         </button>
       </div>
       <div ref={report}>
-        {result.data ? <Report {...result.data} /> : <LoadingOrError query={result} />}
+        {waiting ? (
+          <LoadingOrError query={waiting} />
+        ) : baselineId ? (
+          <ComparisonReport
+            runs={[
+              { name: baselineId, result: baseline.data! },
+              { name: id, result: run.data! },
+            ]}
+          />
+        ) : (
+          <Report result={run.data!} />
+        )}
       </div>
     </section>
   );
 }
+
+function useRun(id: string): UseQueryResult<LabResult> {
+  return useQuery({
+    queryKey: ['run', id],
+    queryFn: () => call<LabResult>(`/api/runs/${id}`),
+    enabled: id !== '',
+  });
+}
+
+const optionsOf = (runs: SavedRun[]): ReactNode =>
+  runs.map((run) => (
+    <option key={run.id} value={run.id}>
+      {listEntry(run)}
+    </option>
+  ));

@@ -1,9 +1,9 @@
 import { LABS_PATH, sameWord, type LabDescription } from '@doorbuster/contracts';
+import { compareRuns } from '@doorbuster/formatting/labs';
 import { Home, isOutdated } from '@doorbuster/native-stack';
 import type { Command } from 'commander';
 import { colors } from '../../terminal/colors.js';
 import { askControl } from '../../shop/requests.js';
-import { compareRuns } from '../../lab/compare.js';
 import { printComparison } from '../../lab/print-comparison.js';
 import { newLab } from '../../lab/new-lab.js';
 import { drawLabHelp, drawLabList, FLAGS } from '../../lab/report.js';

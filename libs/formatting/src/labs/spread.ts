@@ -1,5 +1,5 @@
 import type { MetricStyle, VariantResult } from '@doorbuster/contracts';
-import { formatFigure } from '@doorbuster/formatting';
+import { formatFigure } from '../index.js';
 
 export interface Spread {
   median: number;

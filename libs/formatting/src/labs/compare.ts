@@ -3,13 +3,18 @@
  * pure function.
  */
 import type { LabResult, MetricStyle, VariantResult } from '@doorbuster/contracts';
-import type { NamedRun } from './saved-runs.js';
+import { partsOf } from './figures.js';
 import { spreadOf, type Spread } from './spread.js';
 
 /** With two rounds each, chance alone keeps the ranges apart one time in three. */
 export const MIN_ROUNDS = 3;
 
 type Both<Value> = [a: Value, b: Value];
+
+export interface NamedRun {
+  name: string;
+  result: LabResult;
+}
 
 export interface ComparedFigure {
   metric: string;
@@ -41,7 +46,7 @@ export function compareRuns(...runs: Both<NamedRun>): Comparison {
       ...{ name, lab, commit, startedAt, verdict },
       rounds: variants[0]!.rounds?.length ?? 1,
     })),
-    conditions: keysOf(conditions)
+    conditions: Object.keys({ ...conditions[0], ...conditions[1] })
       .map((name) => ({ name, values: both(conditions, (each) => each[name] ?? null) }))
       .filter(({ values }) => values[0] !== values[1]),
     variants: pairUp(runs).map((pair) => ({
@@ -67,7 +72,7 @@ function conditionsOf({ scene, options, settings }: LabResult): Record<string, s
   };
 }
 
-function pairUp(runs: Both<NamedRun>): Both<VariantResult>[] {
+export function pairUp(runs: Both<NamedRun>): Both<VariantResult>[] {
   const [a, b] = both(runs, ({ result }) => result.variants);
   if (a.length === 1 && b.length === 1) return [[a[0]!, b[0]!]];
   const pairs = a.flatMap((one) =>
@@ -87,7 +92,7 @@ function compareMetric(
   metric: string,
   style: MetricStyle,
 ): ComparedFigure[] {
-  const parts = keysOf(pair.map(({ metrics }) => metrics[metric] ?? {}));
+  const parts = partsOf({ variants: pair }, metric);
   return (parts.length > 0 ? parts : [undefined])
     .map((part) => {
       const spreads = both(pair, (variant) => spreadOf(variant, metric, part));
@@ -106,7 +111,3 @@ function differenceOf([a, b]: Both<Spread | null>): ComparedFigure['difference']
 function both<From, To>([a, b]: Both<From>, convert: (one: From) => To): Both<To> {
   return [convert(a), convert(b)];
 }
-
-const keysOf = (records: (object | number)[]): string[] => [
-  ...new Set(records.flatMap((record) => Object.keys(record))),
-];
