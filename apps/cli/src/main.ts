@@ -24,7 +24,7 @@ const COMMANDS: Record<string, Record<string, string>> = {
     chaos: 'Inject faults under load, on a separate stack, and check the promises',
   },
   redis: {
-    hotkeys: 'Show the most read keys, with their slots and nodes',
+    hotkeys: 'Find the hot keys of the shop, of any Redis, or of saved MONITOR output',
     traffic: 'Find the hot keys in an access or event log, and predict the load of each shard',
     key: 'Show the slot and the nodes of a Redis key',
     cluster: 'Isolate a key; add, remove, rebalance or fail over Redis nodes, live',

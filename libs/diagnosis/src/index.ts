@@ -1,4 +1,4 @@
-export * from './diagnose.js';
-export * from './examine.js';
-export type { ShowKey } from './find-causes.js';
+export { diagnose } from './hot-keys/judge/diagnose.js';
+export { examine } from './hot-keys/measure/examine.js';
+export type { Measurements } from './hot-keys/measurements.js';
 export * from './statistics.js';

@@ -9,3 +9,4 @@ export * from './compose-file.js';
 export * from './event-listener.js';
 export * from './throwaway-stores.js';
 export * from './use-redis.js';
+export * from './while-sending.js';

@@ -1,3 +1,5 @@
+import { isIP } from 'node:net';
+import type { ConnectionOptions } from 'node:tls';
 import { createNodeNamer, type NodeNamer } from '@doorbuster/formatting/node-names';
 import { parseClusterNodes } from '@doorbuster/redis-patterns';
 import { Redis, type RedisOptions } from 'ioredis';
@@ -18,15 +20,16 @@ export class ClusterAdmin {
   readonly username: string;
   readonly password: string;
   readonly isTls: boolean;
-  private readonly seeds: Address[];
+  readonly seeds: Address[];
   private readonly connections = new Map<string, Connection>();
   private closed = false;
 
   /** `urls` are `redis://user:password@host:port` seeds that share one user; `rediss://` is TLS. */
   constructor(
     urls: string[],
-    private readonly timeoutMs = 5000,
+    readonly timeoutMs = 5000,
     readonly nameOf: NodeNamer = createNodeNamer(),
+    private readonly tls: ConnectionOptions = {},
   ) {
     if (!urls[0]) throw new Error('A cluster needs at least one seed address');
     const { username, password, protocol } = new URL(urls[0]);
@@ -59,7 +62,7 @@ export class ClusterAdmin {
       port,
       username: this.username,
       password: this.password,
-      tls: this.isTls ? {} : undefined,
+      tls: this.tlsFor(host),
       protocol: 2,
       commandTimeout: this.timeoutMs,
       connectTimeout: this.timeoutMs,
@@ -69,6 +72,12 @@ export class ClusterAdmin {
       disableClientInfo: true,
       ...options,
     }).on('error', () => {}); // The commands in flight reject, which reports the error.
+  }
+
+  /** A cluster may announce IP addresses, while its certificate has the name of the seed. */
+  tlsFor(host: string): ConnectionOptions | undefined {
+    const servername = [host, this.seeds[0]!.host].find((name) => !isIP(name));
+    return this.isTls ? { servername, ...this.tls } : undefined;
   }
 
   /** Bytes that the shared connection to a node has carried. */

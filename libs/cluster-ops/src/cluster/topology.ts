@@ -43,5 +43,6 @@ export function layoutOf(view: ClusterNode[]): string {
 
 export function addressOf(url: string): Address {
   const { hostname, port } = new URL(url);
-  return { host: hostname, port: Number(port || 6379) };
+  // A URL has brackets around an IPv6 address, and a socket does not take them.
+  return { host: hostname.replace(/^\[|]$/g, ''), port: Number(port || 6379) };
 }

@@ -9,6 +9,8 @@ export interface NodeLoad {
   /** Commands on keys and channels. A script or a transaction counts as the commands in it. */
   commands: number;
   commandsByName: Record<string, number>;
+  /** The time that the node spent inside those commands. */
+  microsecondsByName: Record<string, number>;
   /** Keys looked up for reading, found or not. */
   keyReads: number;
   keyMisses: number;
@@ -17,6 +19,8 @@ export interface NodeLoad {
   /** Network traffic, minus that of the ClusterAdmin that read it. */
   bytesIn: number;
   bytesOut: number;
+  /** The part of `bytesOut` that went to replicas. Redis 6.2 does not tell, and it is then 0. */
+  bytesToReplicas: number;
   evictions: number;
   memoryBytes: number;
   maxMemoryBytes: number;
@@ -38,18 +42,24 @@ export function countsAsLoad(command: string): boolean {
 
 const COMMAND_STATS = /^cmdstat_([^:|]+)[^:]*:calls=(\d+),usec=(\d+)/gm;
 
-function parseCommandStats(info: string): {
-  commands: number;
-  commandsByName: Record<string, number>;
+type CommandStats = Pick<NodeLoad, 'commands' | 'commandsByName' | 'microsecondsByName'> & {
   housekeepingMs: number;
-} {
-  const stats = { commands: 0, commandsByName: {} as Record<string, number>, housekeepingMs: 0 };
+};
+
+function parseCommandStats(info: string): CommandStats {
+  const stats: CommandStats = {
+    commands: 0,
+    commandsByName: {},
+    microsecondsByName: {},
+    housekeepingMs: 0,
+  };
   for (const [, name = '', calls, usec] of info.matchAll(COMMAND_STATS)) {
     if (HOUSEKEEPING.has(name)) {
       stats.housekeepingMs += Number(usec) / 1000;
     } else if (!WRAPPERS.has(name)) {
       stats.commands += Number(calls);
       stats.commandsByName[name] = (stats.commandsByName[name] ?? 0) + Number(calls);
+      stats.microsecondsByName[name] = (stats.microsecondsByName[name] ?? 0) + Number(usec);
     }
   }
   return stats;
@@ -61,22 +71,24 @@ export async function countCommands(admin: ClusterAdmin, node: Address): Promise
 }
 
 export async function readLoad(admin: ClusterAdmin, node: Address): Promise<NodeLoad> {
-  const info = await admin.node(node).info('commandstats', 'stats', 'cpu', 'memory');
+  // Redis 6.2 takes only one section.
+  const info = await admin.node(node).info('all');
   const field = (name: string): number => Number(new RegExp(`^${name}:(.*)`, 'm').exec(info)?.[1]);
-  const { commands, commandsByName, housekeepingMs } = parseCommandStats(info);
+  const { housekeepingMs, ...commandStats } = parseCommandStats(info);
   const { sent, received } = admin.ownTraffic(node);
   // The node read its counters before it sent this reply, a RESP bulk string.
-  const replyBytes = `$${info.length}\r\n`.length + info.length + 2;
+  const infoBytes = Buffer.byteLength(info);
+  const replyBytes = `$${infoBytes}\r\n`.length + infoBytes + 2;
 
   return {
     timeMs: performance.now(),
-    commands,
-    commandsByName,
+    ...commandStats,
     keyReads: field('keyspace_hits') + field('keyspace_misses'),
     keyMisses: field('keyspace_misses'),
     cpuMs: (field('used_cpu_sys') + field('used_cpu_user')) * 1000 - housekeepingMs,
     bytesIn: field('total_net_input_bytes') - sent,
     bytesOut: field('total_net_output_bytes') - (received - replyBytes),
+    bytesToReplicas: field('total_net_repl_output_bytes') || 0,
     evictions: field('evicted_keys'),
     memoryBytes: field('used_memory'),
     maxMemoryBytes: field('maxmemory'),
@@ -85,22 +97,27 @@ export async function readLoad(admin: ClusterAdmin, node: Address): Promise<Node
 
 /** What a node did between two readings. Never negative, even if the node restarted meanwhile. */
 export function loadBetween(before: NodeLoad, after: NodeLoad): NodeLoad {
-  const growth = (name: Exclude<keyof NodeLoad, 'commandsByName'>): number =>
+  const growth = (name: Exclude<keyof NodeLoad, `${string}ByName`>): number =>
     Math.max(0, after[name] - before[name]);
-  const byName = Object.entries(after.commandsByName)
-    .map(([name, calls]) => [name, calls - (before.commandsByName[name] ?? 0)] as const)
-    .filter(([, calls]) => calls > 0);
+  const growthByName = (figure: 'commandsByName' | 'microsecondsByName'): Record<string, number> =>
+    Object.fromEntries(
+      Object.entries(after[figure])
+        .map(([name, total]) => [name, total - (before[figure][name] ?? 0)] as const)
+        .filter(([, grown]) => grown > 0),
+    );
 
   return {
     ...after,
     timeMs: growth('timeMs'),
     commands: growth('commands'),
-    commandsByName: Object.fromEntries(byName),
+    commandsByName: growthByName('commandsByName'),
+    microsecondsByName: growthByName('microsecondsByName'),
     keyReads: growth('keyReads'),
     keyMisses: growth('keyMisses'),
     cpuMs: growth('cpuMs'),
     bytesIn: growth('bytesIn'),
     bytesOut: growth('bytesOut'),
+    bytesToReplicas: growth('bytesToReplicas'),
     evictions: growth('evictions'),
   };
 }

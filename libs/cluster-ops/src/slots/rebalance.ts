@@ -4,7 +4,8 @@ import type { ClusterAdmin } from '../cluster/cluster-admin.js';
 import { loadBetween, readLoad } from '../load/load.js';
 import { loadOf, planByLoad, planEven, sharedShards } from './plans.js';
 import { reshard, type MoveOptions, type Resharded } from './reshard.js';
-import { sampleTraffic, type KeyTraffic, type SampleOptions } from '../load/sample-traffic.js';
+import type { KeyTraffic } from '../monitor/key-tally.js';
+import { sampleTraffic, type SampleOptions } from '../monitor/sample-traffic.js';
 import { ownerOf, type ClusterNode } from '../cluster/topology.js';
 
 /** A shard is hot above this multiple of the mean load, if its rate is too high to be noise. */

@@ -40,8 +40,11 @@ export interface DiagnosedHotKeys extends ShopHotKeys {
 export type HotCause = 'popular-entity' | 'bad-partition-key' | 'time-based-key' | 'herd';
 
 export interface HotKeyFinding {
-  /** `uneven-slots`: a shard is hot, and no one key or hash tag is to blame. */
-  cause: HotCause | 'uneven-slots';
+  /**
+   * `big-key` and `expensive-command`: a key is hot by its bytes or by its CPU time.
+   * `uneven-slots`: a shard is hot, and no one key or hash tag is to blame.
+   */
+  cause: HotCause | 'big-key' | 'expensive-command' | 'uneven-slots';
   /** The key, the hash tag or the node. */
   subject: string;
   node: string;

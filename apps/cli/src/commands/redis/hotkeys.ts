@@ -1,94 +1,91 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
-  SHOP_HOT_KEYS_PATH,
-  type ClusterDiagnosis,
-  type DiagnosedHotKeys,
-  type ServerCost,
-  type ShopHotKeys,
-} from '@doorbuster/contracts';
-import { formatFigure } from '@doorbuster/formatting';
+  looksLikeAddress,
+  parseRedisUrl,
+  reportOnFile,
+  reportOnServer,
+  type HotKeyReport,
+  type ServerOptions,
+} from '@doorbuster/diagnosis/hot-keys';
 import type { Command } from 'commander';
-import { askControl } from '../../shop/requests.js';
-import { colors } from '../../terminal/colors.js';
-import { printJson, printTable, report } from '../../terminal/output.js';
+import { drawHtml } from '../../hotkeys/html.js';
+import { defineOptions, refuseOptionsFor, type Options } from '../../hotkeys/options.js';
+import { printReport } from '../../hotkeys/text.js';
+import { isBesideControl } from '../../shop/environment.js';
+import { printJson, report } from '../../terminal/output.js';
+import { withProgress } from '../../terminal/progress.js';
 
-const KEYS_SHOWN = 10;
+/** 1 is an error, as for every command. */
+const EXIT_CODES = { clear: 0, hot: 2, incomplete: 3 };
+const INTERRUPTED = 130;
 
 export function define(command: Command): void {
-  command.option('--json', 'print JSON').action(async ({ json }: { json?: boolean }) => {
-    const seen = (await (await askControl(SHOP_HOT_KEYS_PATH)).json()) as DiagnosedHotKeys;
-    for (const url of seen.silent) report(`The gateway at ${url} did not answer, and is left out.`);
-    for (const reason of seen.unmeasured) report(`A cluster is left out. ${reason}`);
-    if (seen.gateways === 0) throw new Error('No gateway answers. See ./doorbuster status');
-    if (json) return printJson(seen);
-    printDemand(seen);
-    seen.clusters.forEach(printDiagnosis);
+  defineOptions(command).action(async (target: string | undefined, options: Options) => {
+    // In the control container, CACHE_URLS is the shop's own cache.
+    const cacheUrls = isBesideControl() || options.shop ? '' : process.env.CACHE_URLS?.trim();
+    if (target === undefined && cacheUrls) {
+      report("CACHE_URLS is set, so that Redis is examined. For Doorbuster's shop, add --shop.");
+      return examineServer(cacheUrls, options, command);
+    }
+    if (target === undefined) {
+      refuseOptionsFor('shop', command);
+      // It loads the shop's contracts, which would slow the other two down.
+      return (await import('../../hotkeys/shop.js')).examineShop(options.json);
+    }
+    // A script whose variable is unset must not get a report on something else.
+    if (target.trim() === '') throw new Error('The address or the name of the file is empty');
+    if (looksLikeAddress(target) && !existsSync(target))
+      return examineServer(target, options, command);
+    refuseOptionsFor('file', command);
+    tell(await withProgress((onProgress) => reportOnFile(target, options, onProgress)), options);
   });
 }
 
-function printDemand({ keys, perSecond }: ShopHotKeys): void {
-  if (keys.length === 0) {
-    return console.log('Nobody is reading products. Ask again during ./doorbuster lab celebrity');
-  }
-  console.log(`${formatFigure(perSecond)} product reads per second, at the gateways\n`);
-  printTable(
-    ['Key', 'Slot', 'Node', 'Reads', 'Share', ''],
-    keys.slice(0, KEYS_SHOWN).map((key) => [...keyRow(key), key.hot ? colors.red('hot') : '']),
+async function examineServer(addresses: string, options: Options, command: Command): Promise<void> {
+  refuseOptionsFor('server', command);
+  const password = process.env.REDISCLI_AUTH || process.env.REDIS_PASSWORD;
+  const seeds = addresses.split(/,(?=\s*\w+:\/\/)/).map((each) => parseRedisUrl(each, password));
+  const [ca, cert, key] = [options.cacert, options.cert, options.key].map(
+    (path) => path && readFileSync(path),
   );
-}
+  if ((ca || cert) && !seeds[0]!.url.startsWith('rediss:')) {
+    throw new Error('A certificate is for TLS, so the address must start with rediss://');
+  }
 
-function printDiagnosis(found: ClusterDiagnosis): void {
-  const loads = found.shards.map(({ perSecond }) => formatFigure(perSecond, '/s'));
-  console.log(`\n${colors.bold(`The ${found.cluster} cluster`)}\n`);
-  const rows: [label: string, text: string][] = [
-    ['Commands on each shard', loads.join(', ')],
-    ['Hottest ÷ median shard', formatFigure(found.hottestOverMedian, 'x')],
-    ['Top ÷ median key', formatFigure(found.topKeyOverMedian, 'x')],
-    ['Headroom of the hottest', formatFigure(found.headroom, '%')],
-    ['Hit ratio', formatFigure(found.hitRatio, '%')],
-    ['Evictions', formatFigure(found.evictionsPerSecond, '/s')],
-  ];
-  for (const { key, bytes } of found.bigKeys) {
-    rows.push(['Big key', `${key}, ${formatFigure(bytes, 'B')}`]);
-  }
-  for (const { key, command, ms } of found.slowKeys) {
-    rows.push(['Slow key', `${key}, ${formatFigure(ms, 'ms')} for ${command.toUpperCase()}`]);
-  }
-  printTable([], rows);
-  printServerCosts(
-    'Key, by HOTKEYS',
-    found.serverKeys.map((cost) => [cost.key, cost]),
-  );
-  printServerCosts(
-    'Slot, by SLOT-STATS',
-    found.serverSlots.map((cost) => [cost.slot, cost]),
-  );
-  if (found.findings.length === 0) return console.log(colors.green('\nNo hot key or shard.'));
+  // Ctrl-C ends the sample in order, so that no HOTKEYS session stays on a server.
+  const interrupt = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => interrupt.abort());
+  const { signal } = interrupt;
+  const settings: ServerOptions = {
+    ...options,
+    timeoutMs: options.timeout * 1000,
+    tls: { ca, cert, key },
+    signal,
+  };
+  const look = async (): Promise<void> => tell(await reportOnServer(seeds, settings), options);
 
-  console.log();
-  printTable(['Key', 'Slot', 'Node', 'Commands', 'Share'], found.keys.map(keyRow));
-  for (const { cause, subject, node, evidence, remedy } of found.findings) {
-    console.log(`\n${colors.red(cause)}: ${subject} on ${node}\n  ${evidence}\n  ${remedy}`);
+  process.exitCode = INTERRUPTED;
+  try {
+    await look();
+    while (options.watch) {
+      await sleep(options.pause * 1000, undefined, { signal });
+      await look().catch((error: Error) => {
+        signal.throwIfAborted();
+        report(`error: ${error.message}`);
+        process.exitCode = 1;
+      });
+    }
+  } catch (error) {
+    if (!signal.aborted) throw error;
   }
 }
 
-function printServerCosts(
-  title: string,
-  costs: [name: string | number, cost: ServerCost & { perSecond: number }][],
-): void {
-  if (costs.length === 0) return;
-  console.log();
-  printTable(
-    [title, 'CPU', 'Network', 'Commands, by our sample'],
-    costs.map(([name, { cpuMs, bytes, perSecond }]) => [
-      name,
-      formatFigure(cpuMs, 'ms'),
-      formatFigure(bytes, 'B'),
-      formatFigure(perSecond, '/s'),
-    ]),
-  );
-}
-
-function keyRow(key: Omit<ShopHotKeys['keys'][number], 'hot'>): string[] {
-  const figures = [formatFigure(key.perSecond, '/s'), formatFigure(key.share, '%')];
-  return [key.key, `→ ${key.slot}`, `→ ${key.node ?? 'none'}`, ...figures];
+function tell(found: HotKeyReport, { json, html, watch, top }: Options): void {
+  if (json && watch) console.log(JSON.stringify(found));
+  else if (json) printJson(found);
+  else printReport(found, top, watch);
+  if (json && found.verdict === 'incomplete') report(found.summary);
+  if (html) writeFileSync(html, drawHtml(found, top));
+  process.exitCode = EXIT_CODES[found.verdict];
 }

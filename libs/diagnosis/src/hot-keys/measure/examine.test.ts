@@ -1,14 +1,18 @@
 // Each case sends real traffic to a real cluster until the sample ends.
-import { setTimeout as sleep } from 'node:timers/promises';
-import { ClusterAdmin } from '@doorbuster/cluster-ops';
+import { ClusterAdmin, ownerOf, replicasOf } from '@doorbuster/cluster-ops';
 import { CacheAside, connectCluster, keySlot } from '@doorbuster/redis-patterns';
-import { startCluster } from '@doorbuster/testing';
-import { diagnose } from './diagnose.js';
+import { startCluster, whileSending } from '@doorbuster/testing';
+import { diagnose } from '../judge/diagnose.js';
+import { reportOnServer } from '../report/report-on-server.js';
 import { examine } from './examine.js';
+import { parseRedisUrl } from './redis-url.js';
 
 let cluster, redis, admin;
 beforeAll(async () => {
-  cluster = await startCluster({ config: { 'slowlog-log-slower-than': 0 } });
+  cluster = await startCluster({
+    replicas: 1,
+    config: { 'slowlog-log-slower-than': 0, 'cluster-node-timeout': 60_000 },
+  });
   redis = connectCluster(cluster.urls, {
     redisOptions: { commandTimeout: 30_000, socketTimeout: 30_000 },
   });
@@ -21,18 +25,8 @@ afterAll(async () => {
   await cluster.stop();
 });
 
-async function diagnoseDuring(send) {
-  let [going, sent] = [true, 0];
-  const traffic = (async () => {
-    while (going) {
-      await Promise.all(Array.from({ length: 200 }, () => send(sent++)));
-      await sleep(20);
-    }
-  })();
-  const measurements = await examine(admin, { durationMs: 1000 }).finally(() => (going = false));
-  await traffic;
-  return diagnose(measurements);
-}
+const diagnoseDuring = async (send) =>
+  diagnose(await whileSending(send, () => examine(admin, { durationMs: 1000 })));
 
 const policy = { ttlMs: 1, lockMs: 1000, jitter: 0, singleFlight: true };
 const readExpiring = () =>
@@ -80,4 +74,38 @@ test("the server's own counts agree with ours, where it has them", async () => {
   const cost = { perSecond: keys[0].perSecond, bytes: expect.any(Number) };
   expect(serverKeys).toMatchObject(hasKeys ? [{ key: 'counted', ...cost }] : []);
   expect(serverSlots).toMatchObject(hasSlots ? [{ slot: keySlot('counted'), ...cost }] : []);
+});
+
+describe('from the address of one node', () => {
+  const reportDuring = (send, node) => {
+    const options = { seconds: 1, maxCommands: 100_000, timeoutMs: 30_000 };
+    return whileSending(send, () => reportOnServer([parseRedisUrl(node.url)], options));
+  };
+  const serverOf = ({ port }) => cluster.nodes.find((node) => node.port === port);
+  let owner, replica;
+  beforeAll(async () => {
+    const nodes = await admin.topology();
+    owner = ownerOf(nodes, keySlot('hot'));
+    [replica] = replicasOf(nodes, owner);
+  });
+
+  test("reads on a replica count for its shard, and its primary's writes count once", async () => {
+    const reader = admin.node(replica);
+    await reader.readonly();
+    const send = (n) =>
+      n % 10 < 3 ? reader.get('hot') : n % 10 < 4 ? redis.incr('hot') : redis.get(`cold:${n}`);
+    const { keys, alerts, nodes, gaps } = await reportDuring(send, serverOf(replica));
+    expect(alerts).toMatchObject([{ cause: 'popular-entity', key: 'hot', node: owner.address }]);
+    expect(keys[0]).toMatchObject({ key: 'hot', slot: keySlot('hot'), node: owner.address });
+    expect(keys[0].readsPerSecond / keys[0].writesPerSecond).toBeGreaterThan(2);
+    expect({ shards: nodes.length, gaps }).toEqual({ shards: 3, gaps: [] });
+  });
+
+  test('a node that is down makes the report incomplete, and is named', async () => {
+    await serverOf(owner).kill();
+    const report = await reportDuring(async () => {}, serverOf(replica));
+    expect(report).toMatchObject({ verdict: 'incomplete', gaps: [{ nodes: [owner.address] }] });
+    expect(report.gaps[0].message).toMatch(/^No connection to .*ECONNREFUSED/);
+    expect(report.nodes).toHaveLength(2);
+  });
 });
