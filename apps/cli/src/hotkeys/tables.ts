@@ -56,6 +56,8 @@ const PLACE: Column<ReportedKey>[] = [
 const MOSTLY: Column<ReportedKey> = ['Mostly', (row) => text(row.commands[0]?.toUpperCase())];
 
 export function tablesOf(report: HotKeyReport, top: number): ReportTable[] {
+  const isByCpu = report.sharesFrom === 'cpu';
+  const unknown = isByCpu ? ['Commands', 'Reads', 'Writes'] : [];
   const alerted = new Set(report.alerts.map(({ key }) => printable(key)));
   const table = <Row>(
     title: string,
@@ -63,7 +65,9 @@ export function tablesOf(report: HotKeyReport, top: number): ReportTable[] {
     rows: Row[],
     all: Column<Row>[],
   ): ReportTable => {
-    const columns = all.filter(([, cellOf]) => rows.some((row) => cellOf(row)));
+    const columns = all.filter(
+      ([name, cellOf]) => !unknown.includes(name) && rows.some((row) => cellOf(row)),
+    );
     const head = columns.map(([name]) => name);
     return {
       title,
@@ -79,11 +83,11 @@ export function tablesOf(report: HotKeyReport, top: number): ReportTable[] {
     report.keys
       .filter((key) => key[name] !== undefined)
       .sort((a, b) => b[name]! - a[name]!)
-      .slice(0, Math.ceil(top / SHORTER_BY));
+      .slice(0, isByCpu ? top : Math.ceil(top / SHORTER_BY));
   const hasFamilies = report.families.some(({ keys }) => keys !== 1);
 
   return [
-    table('Keys by commands', 'Commands', report.keys.slice(0, top), [
+    table('Keys by commands', 'Commands', isByCpu ? [] : report.keys.slice(0, top), [
       KEY,
       ...SHARES,
       ...RATES,

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { escapeWord, unescapeWord } from './escapes.js';
-import { MonitorLine } from './monitor-line.js';
+import { MonitorLine, unixSecondsAt } from './monitor-line.js';
 
 const line = new MonitorLine();
 function read(text) {
@@ -17,7 +17,8 @@ test.each([
   ['1735689600.250000 [0 unix:/run/my redis.sock]', 0],
 ])('%s has its time and database', (start, database) => {
   expect(read(`${start} "GET" "a"`)).toBe(true);
-  expect(line).toMatchObject({ unixSeconds: 1735689600.25, database, keys: [1] });
+  expect(line).toMatchObject({ database, keys: [1] });
+  expect(unixSecondsAt(line.bytes, 7)).toBe(1735689600.25);
 });
 
 test.each(['', 'OK', '1.0', '1.0 [0 lua]', '1.0 [0 lua] "GET" "cut', '1.0 [0 lua] "GET" "cut\\"'])(

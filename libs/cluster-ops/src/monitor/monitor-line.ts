@@ -9,8 +9,15 @@
  */
 import { factsOf, findKeys, type CommandFacts } from './commands.js';
 
-const [SPACE, QUOTE, PLUS, DOT, ZERO, NINE] = [0x20, 0x22, 0x2b, 0x2e, 0x30, 0x39];
-const [BRACKET, BACKSLASH, LETTER_X] = [0x5b, 0x5c, 0x78];
+const SPACE = 0x20;
+const QUOTE = 0x22;
+const PLUS = 0x2b;
+const ZERO = 0x30;
+const BRACKET = 0x5b;
+const BACKSLASH = 0x5c;
+const LETTER_X = 0x78;
+/** The length of the time, from the year 2001 to 2286. */
+const TIME_BYTES = 17;
 /** What the protocol adds to a word of a request: `$5\r\n` and `\r\n`. */
 const BYTES_AROUND_WORD = 6;
 const MAX_NAME_BYTES = 32;
@@ -22,8 +29,6 @@ const FIRST_KEY = [1];
 
 export class MonitorLine {
   bytes: Buffer = Buffer.alloc(0);
-  /** On the server's clock. */
-  unixSeconds = 0;
   database = 0;
   command = UNKNOWN;
   /** The command's name is word 0. */
@@ -35,18 +40,19 @@ export class MonitorLine {
   readonly ends: number[] = [];
   /** The size of the request up to each word, and then of all of it. */
   private readonly sentBefore: number[] = [0];
-  private afterDigits = 0;
   private readonly names = new Map<number, { spelling: Buffer; facts: CommandFacts }>();
 
   /** Returns false if the bytes are not a whole line of MONITOR. They must not include its end. */
   read(bytes: Buffer, start: number, end: number): boolean {
     this.bytes = bytes;
-    const whole = this.readDigits(bytes[start] === PLUS ? start + 1 : start);
-    if (bytes[this.afterDigits] !== DOT) return false;
-    this.unixSeconds = whole + this.readDigits(this.afterDigits + 1) / 1e6;
-    let at = this.afterDigits;
-    if (bytes[at++] !== SPACE || bytes[at++] !== BRACKET || !isDigit(bytes[at]!)) return false;
-    this.database = this.readDigits(at);
+    let at = bytes[start] === PLUS ? start + 1 : start;
+    if (!isDigit(bytes[at]!)) return false;
+    if (at + TIME_BYTES < end && bytes[at + TIME_BYTES + 1] === BRACKET) at += TIME_BYTES;
+    while (at < end && bytes[at] !== SPACE) at++;
+    if (bytes[++at] !== BRACKET || !isDigit(bytes[++at]!)) return false;
+    let database = 0;
+    for (; at < end && isDigit(bytes[at]!); at++) database = database * 10 + bytes[at]! - ZERO;
+    this.database = database;
     // The client is an address, `lua` or a socket's path. An IPv6 address has brackets of its own.
     while (at < end && bytes[at] !== QUOTE) at++;
     if (at >= end || !this.readWords(at, end)) return false;
@@ -66,14 +72,6 @@ export class MonitorLine {
     const { keys, sentBefore } = this;
     const next = nth + 1 < keys.length ? keys[nth + 1]! : this.words;
     return sentBefore[next]! - (nth === 0 ? 0 : sentBefore[keys[nth]!]!);
-  }
-
-  private readDigits(at: number): number {
-    const { bytes } = this;
-    let number = 0;
-    for (; at < bytes.length && isDigit(bytes[at]!); at++) number = number * 10 + bytes[at]! - ZERO;
-    this.afterDigits = at;
-    return number;
   }
 
   private readWords(at: number, end: number): boolean {
@@ -132,6 +130,11 @@ export class MonitorLine {
   }
 }
 
-const isDigit = (byte: number): boolean => byte >= ZERO && byte <= NINE;
+/** The time of the line that starts there, on the server's clock. */
+export function unixSecondsAt(bytes: Buffer, start: number): number {
+  return parseFloat(bytes.toString('latin1', start, start + TIME_BYTES + 1));
+}
+
+const isDigit = (byte: number): boolean => byte >= ZERO && byte <= ZERO + 9;
 const isGap = (bytes: Buffer, at: number): boolean =>
   bytes[at] === SPACE && bytes[at + 1] === QUOTE;

@@ -24,6 +24,8 @@ export interface ShardMeasurements {
   seconds: number;
   /** Over all of the shard's keys, including those that `keys` leaves out. */
   total: Cost;
+  /** Nothing counted the commands of its keys, so their CPU time stands in for them. */
+  isByCpu?: boolean;
   /** By INFO, during the sample. */
   load: Pick<NodeLoad, 'timeMs' | 'cpuMs' | 'keyReads' | 'keyMisses' | 'evictions'> | null;
   slowKeys: ClusterDiagnosis['slowKeys'];

@@ -75,7 +75,10 @@ function busyKeys(measurements: Measurements, show: ShowKey): Finding[] {
     if (shards.length > 1 && shard.total.perSecond < MIN_RATIO_TO_OTHERS * quietest) return [];
 
     const { sign, ...cause } = explain(group, shard.load, show);
-    const evidence = `It gets ${formatFigure(rate / total, '%')} of all commands, and ${sign}.`;
+    const share = formatFigure(rate / total, '%');
+    const evidence = shard.isByCpu
+      ? `It has ${share} of the time in commands. Only MONITOR can tell which commands they are.`
+      : `It gets ${share} of all commands, and ${sign}.`;
     return [{ ...cause, node: shard.node, evidence }];
   });
 }
@@ -94,15 +97,16 @@ function costlyKeys(measurements: Measurements, show: ShowKey): Finding[] {
       const typical = medianOf(
         measurements.keys.filter((other) => other !== key).map(costOfCommand),
       );
-      const count = Math.round(key.perSecond * shardOf(measurements, key).seconds);
+      const { seconds, isByCpu } = shardOf(measurements, key);
+      const count = Math.round(key.perSecond * seconds);
       const standsOut = typical !== null && costOfCommand(key) >= MIN_COST_RATIO * typical;
       if (count < MIN_COSTLY_COUNT || !standsOut) continue;
 
       const cost = costOfCommand(key);
       const each = figure === 'cpu' ? formatFigure(cost * 1000, 'ms') : formatFigure(cost, 'B');
-      const evidence =
-        `It has ${formatFigure(key[figure]! / total[figure], '%')} of ${of} with ` +
-        `${formatFigure(key.perSecond / total.perSecond, '%')} of the commands, about ${each} each.`;
+      const commands = `${formatFigure(key.perSecond / total.perSecond, '%')} of the commands`;
+      const detail = isByCpu ? '' : ` with ${commands}, about ${each} each`;
+      const evidence = `It has ${formatFigure(key[figure]! / total[figure], '%')} of ${of}${detail}.`;
       findings.set(key, {
         cause,
         subject: show(key.key),

@@ -96,6 +96,7 @@ function adviceFor(reason: string, { isTls, password }: ClusterAdmin): string {
     return password ? 'Check the user and the password.' : 'Set REDISCLI_AUTH to the password.';
   }
   if (/certificate required|handshake failure/.test(reason)) return 'It needs --cert and --key.';
+  if (/cert's/.test(reason)) return 'Use a host name that the certificate has.';
   if (/certificate/.test(reason)) return "Name the certificate's authority with --cacert.";
   if (/ECONNRESET|closed|no reply|ETIMEDOUT|wrong version|disconnected/.test(reason)) {
     return isTls ? 'If it does not use TLS, use redis://.' : 'If it uses TLS, use rediss://.';

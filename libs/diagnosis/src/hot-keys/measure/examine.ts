@@ -82,7 +82,7 @@ async function examineShard(
   if (!sample) {
     if (!keyCounts || !load?.commands) return { watched, keys: [] };
     const { keys, total } = keysFromCounts(node, keyCounts, load);
-    return { watched, keys, shard: { ...shard, seconds: keyCounts.seconds, total } };
+    return { watched, keys, shard: { ...shard, seconds: keyCounts.seconds, total, isByCpu: true } };
   }
   // The reads on a replica count for its shard. The primary's own totals then do not fit.
   const isAlone = watched.length === 1;

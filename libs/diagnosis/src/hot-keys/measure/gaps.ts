@@ -56,6 +56,7 @@ export class Gaps {
 
 /** A server that does not know a command repeats its arguments, and AUTH has the password there. */
 export function reasonOf(error: unknown): string {
-  const { message, code } = error as NodeJS.ErrnoException;
-  return (message || code || 'it failed').replace(/,? with args beginning.*/s, '').trim();
+  // OpenSSL's errors have a `reason`, without the place in its source.
+  const { reason, message, code } = error as NodeJS.ErrnoException & { reason?: string };
+  return (reason || message || code || 'it failed').replace(/,? with args beginning.*/s, '').trim();
 }

@@ -5,7 +5,7 @@
  * But a hash tag or a family can be busy although none of its keys is. So a random sample of the
  * lines also goes into the tally that a live server's lines go into, and stands for the other keys.
  */
-import { idOf, KeyTally, MonitorLine, noTraffic, type KeyTraffic } from '@doorbuster/cluster-ops';
+import { idOf, KeyTally, MonitorLine, noTraffic, unixSecondsAt, type KeyTraffic } from '@doorbuster/cluster-ops';
 import { KeyCounter, type CountedKey } from '../../counting/index.js';
 import { readLines, type Input, type SkippedLines } from '../../input/index.js';
 import type { KeyLoad, Measurements } from '../measurements.js';
@@ -13,7 +13,10 @@ import type { KeyLoad, Measurements } from '../measurements.js';
 /** The nth key is sampled with a chance of this ÷ n. Ten million keys give a sample of 80,000. */
 const ALWAYS_SAMPLED = 10_000;
 const MAX_SAMPLED_KEY_BYTES = 1024;
+/** A table of this size stays in the processor's cache. A count is within 0.003% of the total. */
+const MAX_KEYS_COUNTED = 2 ** 16;
 const MAX_KEYS_LISTED = 1000;
+const LINES_PER_TIME = 256;
 const [READS, REQUEST_BYTES] = [0, 1];
 /** Outside database 0, a key is counted after a zero byte, which MONITOR never prints, and its database. */
 const DATABASE_BYTES = 5;
@@ -23,6 +26,8 @@ export interface FileMeasurements extends Measurements {
   commands: number;
   /** No key's count is too low by more than this. */
   maxError: number;
+  /** This many of the busiest keys have exact counts all the same. */
+  exactKeys: number;
   /** True if hash tags and families are estimates. */
   isSampled: boolean;
   skipped: SkippedLines;
@@ -30,19 +35,17 @@ export interface FileMeasurements extends Measurements {
 
 export async function readMonitorFile({ name, chunks }: Input): Promise<FileMeasurements> {
   const line = new MonitorLine();
-  const counter = new KeyCounter({ sums: 2, maxKeys: 2 ** 19, maxBytes: 32e6 });
+  const counter = new KeyCounter({ sums: 2, maxKeys: MAX_KEYS_COUNTED, maxBytes: 32e6 });
   const tally = new KeyTally(name);
   const random = repeatableRandom();
-  const seen = { commands: 0, from: Infinity, to: 0 };
+  const clock = new Clock();
 
   const skipped = await readLines(chunks, (bytes, start, end) => {
     if (!line.read(bytes, start, end)) {
       const isGreeting = /^\+?OK$/.test(bytes.toString('latin1', start, Math.min(end, start + 4)));
       return isGreeting ? undefined : 'it is not a whole line of MONITOR';
     }
-    seen.commands++;
-    seen.from = Math.min(seen.from, line.unixSeconds);
-    seen.to = Math.max(seen.to, line.unixSeconds);
+    clock.see(bytes, start);
     for (let nth = 0; nth < line.keys.length; nth++) {
       const word = line.keys[nth]!;
       const entry = count(counter, line, word);
@@ -54,9 +57,9 @@ export async function readMonitorFile({ name, chunks }: Input): Promise<FileMeas
     }
   });
 
-  // Lines that all have one time are taken as one second.
-  const seconds = seen.to > seen.from ? seen.to - seen.from : 1;
-  const counted = [...counter.top(MAX_KEYS_LISTED), ...counter.top(MAX_KEYS_LISTED, REQUEST_BYTES)];
+  const seconds = clock.seconds();
+  const busiest = counter.top(MAX_KEYS_LISTED);
+  const counted = [...busiest, ...counter.top(MAX_KEYS_LISTED, REQUEST_BYTES)];
   const keys = new Map<string, KeyLoad>();
   const keep = (key: KeyTraffic, isStandIn: boolean): void => {
     if (keys.has(idOf(key))) return;
@@ -75,11 +78,39 @@ export async function readMonitorFile({ name, chunks }: Input): Promise<FileMeas
     shards: [
       { node: name, seconds, total, load: null, slowKeys: [], serverKeys: [], serverSlots: [] },
     ],
-    commands: seen.commands,
+    commands: clock.lines,
     maxError: counter.maxError,
+    exactKeys: [...busiest, { maxMissed: 1 }].findIndex(({ maxMissed }) => maxMissed > 0),
     isSampled: counter.total > ALWAYS_SAMPLED && counter.size > MAX_KEYS_LISTED,
     skipped,
   };
+}
+
+/** The time that the lines cover. Reading every line's time would be slow, and is not needed. */
+class Clock {
+  lines = 0;
+  private from = Infinity;
+  private to = -Infinity;
+  private bytes: Buffer = Buffer.alloc(0);
+  private start = 0;
+
+  see(bytes: Buffer, start: number): void {
+    this.bytes = bytes;
+    this.start = start;
+    if (this.lines++ % LINES_PER_TIME === 0) this.readTime();
+  }
+
+  /** Lines that all have one time are taken as one second. */
+  seconds(): number {
+    this.readTime();
+    return this.to > this.from ? this.to - this.from : 1;
+  }
+
+  private readTime(): void {
+    const time = unixSecondsAt(this.bytes, this.start);
+    this.from = Math.min(this.from, time);
+    this.to = Math.max(this.to, time);
+  }
 }
 
 function count(

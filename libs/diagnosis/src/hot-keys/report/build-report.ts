@@ -59,6 +59,7 @@ export function buildReport(
     at: new Date().toISOString(),
     verdict: alerts.length > 0 ? 'hot' : isComplete ? 'clear' : 'incomplete',
     summary: '',
+    sharesFrom: shards.some(({ isByCpu }) => isByCpu) ? 'cpu' : 'commands',
     count: Math.round(sumOf(shards.map((shard) => shard.total.perSecond * shard.seconds))),
     perSecond: total.perSecond,
     alerts,

@@ -1,16 +1,20 @@
 /** Says where a server's figures come from, and what getting them cost the server. */
-import type { NodeLoad } from '@doorbuster/cluster-ops';
+import { factsOf, type NodeLoad } from '@doorbuster/cluster-ops';
 import { formatFigure } from '@doorbuster/formatting';
 import { sumOf } from '../../statistics.js';
 import type { Server } from '../measure/discover.js';
 import type { Examination } from '../measure/examine.js';
 import type { Watched } from '../measure/watch-node.js';
 
+/** Of one core. */
+const NOTABLE_CPU = 0.05;
+
 export function describeMethod(server: Server, examination: Examination): string[] {
   const { watched } = examination;
   return [
     ...describeMonitor(watched),
     ...describeCosts(examination),
+    ...describeKeyless(watched),
     ...describeReplicas(server, watched),
   ];
 }
@@ -69,6 +73,18 @@ function describeCosts({ watched, keys }: Examination): string[] {
     }
   }
   return lines;
+}
+
+/** A node can be busy with KEYS, SCAN or PUBLISH, which no ranking of keys shows. */
+function describeKeyless(watched: Watched[]): string[] {
+  return watched.flatMap(({ node, load }) =>
+    Object.entries(load?.microsecondsByName ?? {}).flatMap(([name, microseconds]) => {
+      const cpu = microseconds / 1000 / load!.timeMs;
+      if (cpu < NOTABLE_CPU || factsOf(name).keys !== 'none') return [];
+      const used = `${formatFigure(cpu, '%')} of a core on ${node}`;
+      return `${name.toUpperCase()} took ${used}. It names no key, so it is not ranked.`;
+    }),
+  );
 }
 
 function describeReplicas(

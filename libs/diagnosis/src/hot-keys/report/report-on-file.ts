@@ -17,7 +17,7 @@ export async function reportOnFile(
 ): Promise<FileReport> {
   const input = await openInput(path, onProgress);
   const measured = await readMonitorFile(input);
-  const { commands, maxError, isSampled, skipped } = measured;
+  const { commands, maxError, exactKeys, isSampled, skipped } = measured;
   if (commands === 0) {
     throw new Error(
       `${input.name} has no line of MONITOR, such as 1735689600.123456 [0 10.0.0.7:51234] "GET" "key". ` +
@@ -33,6 +33,7 @@ export async function reportOnFile(
     maxError === 0
       ? 'The count of each key is exact.'
       : `There are too many keys to keep, so a key's count may be too low by up to ${formatFigure(maxError)}.`,
+    maxError > 0 && exactKeys > 0 && `The first ${formatFigure(exactKeys)} by commands are exact.`,
     isSampled &&
       'The shares of families and hash tags are from a random sample, within about 1 point.',
     'Bytes are those of the requests alone. A file shows no replies, no CPU time and no misses.',

@@ -30,6 +30,7 @@ export async function reportOnServer(
   options: ServerOptions,
 ): Promise<HotKeyReport> {
   const { seconds, maxCommands, monitor, timeoutMs = TIMEOUT_MS, tls, signal } = options;
+  const { database } = seeds[0]!;
   const urls = seeds.map(({ url }) => url);
   const admin = new ClusterAdmin(urls, timeoutMs, (address) => address, tls);
   try {
@@ -41,10 +42,10 @@ export async function reportOnServer(
       maxBytes: MAX_MONITOR_BYTES / server.shards.length,
     };
     const whole = await examineLayout(admin, server, { ...bounds, monitor, signal }, gaps);
-    const { examination, notes } = onlyDatabase(whole, seeds[0]!.database);
+    const { examination, notes } = onlyDatabase(whole, database);
     const setting = {
       target: seeds.map(({ shown }) => shown).join(','),
-      examined: describeServer(server),
+      examined: describeServer(server) + (notes.length > 0 ? `, only database ${database}` : ''),
       gaps: gaps.list,
       method: [...notes, ...describeMethod(server, whole)],
     };

@@ -62,6 +62,8 @@ export interface HotKeyReport {
   /** `incomplete`: there is no alert, but something that could have one was not seen. */
   verdict: 'hot' | 'clear' | 'incomplete';
   summary: string;
+  /** `cpu`: without MONITOR, each `share`, count and rate of a key is derived from its CPU time. */
+  sharesFrom: 'commands' | 'cpu';
   /** Commands on keys, counted once for each key. */
   count: number;
   perSecond: number;
