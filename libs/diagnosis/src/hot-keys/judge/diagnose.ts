@@ -43,15 +43,13 @@ export function diagnose(
       sum((load) => load.keyReads),
     ),
     evictionsPerSecond: sum((load) => load.evictions / (load.timeMs / 1000)),
-    keys: keys
-      .slice(0, MAX_LISTED)
-      .map(({ key, slot, node, perSecond }) => ({
-        key: show(key),
-        slot,
-        node,
-        perSecond,
-        share: perSecond / total,
-      })),
+    keys: keys.slice(0, MAX_LISTED).map(({ key, slot, node, perSecond }) => ({
+      key: show(key),
+      slot,
+      node,
+      perSecond,
+      share: perSecond / total,
+    })),
     ...listCostly(measurements, show),
   };
 }

@@ -5,7 +5,14 @@
  * But a hash tag or a family can be busy although none of its keys is. So a random sample of the
  * lines also goes into the tally that a live server's lines go into, and stands for the other keys.
  */
-import { idOf, KeyTally, MonitorLine, noTraffic, unixSecondsAt, type KeyTraffic } from '@doorbuster/cluster-ops';
+import {
+  idOf,
+  KeyTally,
+  MonitorLine,
+  noTraffic,
+  unixSecondsAt,
+  type KeyTraffic,
+} from '@doorbuster/cluster-ops';
 import { KeyCounter, type CountedKey } from '../../counting/index.js';
 import { readLines, type Input, type SkippedLines } from '../../input/index.js';
 import type { KeyLoad, Measurements } from '../measurements.js';
