@@ -7,7 +7,7 @@
  */
 import { connect } from 'node:net';
 import { connect as connectTls } from 'node:tls';
-import { Command, ReplyError } from 'ioredis';
+import { Command } from 'ioredis';
 import type { ClusterAdmin } from '../cluster/cluster-admin.js';
 import type { Address } from '../cluster/topology.js';
 
@@ -67,7 +67,7 @@ export function recordMonitor(
       for (let at = -1; (at = chunk.indexOf(NEWLINE, at + 1)) >= 0;) lines++;
       if (startedAt === undefined) {
         const refusal = REFUSAL.exec(Buffer.concat(chunks).toString('latin1'));
-        if (refusal) return reject(new ReplyError(refusal[1]) as Error);
+        if (refusal) return reject(new Error(refusal[1]));
         if (lines < 0) return;
         startedAt = performance.now();
         clearTimeout(timer);
