@@ -5,13 +5,22 @@ import { boundaries } from './tools/eslint/boundaries.js';
 
 const tests = ['**/*.test.ts', 'e2e/**/*.ts', 'workshop/**/*.ts'];
 
+/** A file gets its types from the first of these that has it. */
+const PROGRAMS = [
+  'tsconfig.lint.json',
+  'load-tests/tsconfig.k6.json',
+  'libs/ui/tsconfig.json',
+  'apps/control-room/tsconfig.json',
+  'apps/storefront/tsconfig.json',
+];
+
 export default defineConfig(
   globalIgnores(['**/dist', '.nx', '.doorbuster']),
   js.configs.recommended,
   ts.configs.recommendedTypeChecked,
   boundaries,
   {
-    languageOptions: { parserOptions: { projectService: true } },
+    languageOptions: { parserOptions: { project: PROGRAMS, tsconfigRootDir: import.meta.dirname } },
     rules: {
       '@typescript-eslint/explicit-module-boundary-types': 'error',
       eqeqeq: 'error',
