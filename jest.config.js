@@ -20,6 +20,8 @@ const COMMONJS = [
 export default {
   testMatch: ['<rootDir>/{apps,e2e,infra,libs,load-tests,tools}/**/*.test.ts'],
   testTimeout: 90_000,
+  // Reading a global is slow in Jest's sandbox. These become local variables of each module.
+  sandboxInjectedGlobals: ['Array', 'JSON', 'Math', 'Number', 'Object', 'Reflect', 'String'],
   transform: { '\\.(ts|m?js)$': ['@swc/jest', swc] },
   transformIgnorePatterns: [`/node_modules/(${COMMONJS.join('|')})/`],
   resolver: '<rootDir>/libs/testing/jest-resolver.cjs',
