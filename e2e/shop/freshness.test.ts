@@ -4,16 +4,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { productKey } from '@doorbuster/platform/keys';
 import { connectCluster, readRemedies } from '@doorbuster/redis-patterns';
 import { withConnection } from '@doorbuster/service-kit/postgres';
-import { eventually, sharedStack } from '@doorbuster/testing';
+import { eventually, HttpClient, sharedStack } from '@doorbuster/testing';
 
 const stack = sharedStack();
 const admin = stack.admin();
+const { loadKey } = stack.access;
 const gateways = stack.urlsOf('gateway');
 const cache = connectCluster(stack.access.redisUrls.cache);
 const sql = (text) => withConnection(stack.access.postgresUrl, (client) => client.query(text));
 let id, crowd;
 
-const read = (url) => stack.client().at(url).get(`/api/products/${id}`);
+const read = (url) => HttpClient.named(url, loadKey).get(`/api/products/${id}`);
 const prices = () => Promise.all(gateways.map(async (url) => (await read(url)).body.priceCents));
 const change = async (priceCents) =>
   expect((await admin.patch(`/api/admin/products/${id}`, { priceCents })).status).toBe(200);
@@ -26,11 +27,22 @@ const servedFrom = (tier) =>
 
 /** Readers on both gateways, who keep the product hot and race each change with refills. */
 function startCrowd() {
-  let going = true;
+  let [going, lingering] = [true, false];
   const readers = [...gateways, ...gateways].map(async (url) => {
-    while (going) await read(url);
+    while (going) {
+      await read(url);
+      if (lingering) await sleep(25);
+    }
   });
-  return { stop: () => ((going = false), Promise.all(readers)) };
+  return {
+    /** While nothing changes there is no race, so they only keep the product hot. */
+    async lingerFor(ms) {
+      lingering = true;
+      await sleep(ms);
+      lingering = false;
+    },
+    stop: () => ((going = false), Promise.all(readers)),
+  };
 }
 
 const remedies = Object.keys(readRemedies);
@@ -68,7 +80,7 @@ test.each(['redis', ...serving])(
     }
     // A read may overtake the message. With expiry alone, almost all first reads would be stale.
     expect(atFirstRead).toBeGreaterThan(100);
-    await sleep(1000);
+    await crowd.lingerFor(1000);
     expect(await prices()).toEqual([200, 200]);
   },
 );
@@ -79,7 +91,7 @@ test.each(serving)(
     await serveFrom(tier);
     await sql(`UPDATE catalog.products SET price_cents = 7, version = 2 WHERE id = ${id}`);
     await cache.del(productKey(id));
-    await sleep(1000);
+    await crowd.lingerFor(1000);
     expect(await prices()).toEqual([7, 7]);
   },
 );
@@ -101,6 +113,6 @@ test('a cache node that was frozen through a change does not keep its old entry'
 
   await stack.heal();
   await eventually(async () => expect((await sql('TABLE catalog.outbox')).rows).toEqual([]));
-  await sleep(1000);
+  await crowd.lingerFor(1000);
   expect(await prices()).toEqual([9, 9]);
 });
