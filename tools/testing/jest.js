@@ -1,10 +1,15 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { writeFile } from 'node:fs/promises';
 import { getPriority, setPriority } from 'node:os';
 import { join } from 'node:path';
+import { runOnExit } from '@doorbuster/native-stack';
 import { ROOT } from '../prepare.js';
 
 const JEST = join(ROOT, 'node_modules/jest/bin/jest.js');
+
+/** On a busy CPU this gets a tenth of the time, which is enough to keep a test's servers alive. */
+const LOW_PRIORITY = 10;
 
 /** The absolute paths of the test files that these Jest arguments select. */
 export function listTests(args) {
@@ -28,8 +33,21 @@ export async function runJest(args, { plainOutput = false, lowPriority = false, 
     cwd: ROOT,
     env: { ...process.env, ...env, ...(plainOutput && { TERM: 'dumb' }) },
     stdio: 'inherit',
+    detached: lowPriority,
   });
-  if (lowPriority) setPriority(jest.pid, Math.min(19, getPriority() + 5));
+  // Ctrl-C does not reach a detached process.
+  const stop = lowPriority ? runOnExit('kill -s TERM -- "-$1"', [String(jest.pid)]) : undefined;
+  if (lowPriority) void lowerPriority(jest.pid);
   const [exitCode] = await once(jest, 'exit');
+  await stop?.execute();
   if (exitCode !== 0) process.exitCode = 1;
+}
+
+/**
+ * Linux may share the CPU between sessions first (autogroup), and each stack is a session. So the
+ * process must be detached, which gives it a session with a priority of its own.
+ */
+async function lowerPriority(pid) {
+  setPriority(pid, Math.max(LOW_PRIORITY, getPriority()));
+  await writeFile(`/proc/${pid}/autogroup`, String(LOW_PRIORITY)).catch(() => undefined);
 }

@@ -10,15 +10,15 @@ import { isFast, needsOf } from './needs.js';
 /** The services that have two replicas in the shared stack. */
 const REPLICATED = ['gateway', 'catalog', 'checkout', 'checkout-worker', 'notification'];
 
-/** End-to-end tests that generate load, or that allow no failed request. They run alone. */
+/** End-to-end tests that generate load, or that allow no failed request. They get the CPU first. */
 const NEEDS_WHOLE_MACHINE =
   /^e2e\/(labs\/(?!pattern-labs)|.*\/(bulkheads|chaos|endurance|rolling-restart|topology)\.)/;
 
-/** Files that would hold the shared stack for a long time, and use little CPU. */
-const MOSTLY_WAITS = /^e2e\/(labs\/pattern-labs|shop\/events|resilience\/outages)\./;
+/** Files that would hold the shared stack for a long time. */
+const ON_SECOND_STACK = /^e2e\/.*\/(events|freshness|outages|pattern-labs)\./;
 
-/** Files that are much slower than their size suggests. */
-const SLOWEST = /^e2e\/operations\/stack\./;
+/** The slowest files with a stack of their own. */
+const SLOWEST = /^e2e\/.*\/(order-faults|ranking|stack)\./;
 
 const fastOnly = process.argv.includes('--fast');
 const args = process.argv
@@ -53,8 +53,8 @@ function runAsGiven() {
 }
 
 /**
- * Most tests spend much of their time waiting, so they run in lanes. One lane starts with the unit
- * tests, and one with the files that use the shared stack. Then each lane takes the next remaining job.
+ * First the end-to-end tests that can share the machine. Then those that cannot, one at a time.
+ * They leave half of the CPU idle, and the unit tests get that half.
  */
 async function runInStages() {
   const unit = tests.filter(({ path }) => !path.startsWith('e2e/'));
@@ -64,33 +64,31 @@ async function runInStages() {
   // lane the longest, and a run of all tests shortens it with a second stack.
   const sharing = others.filter(({ usesSharedStack }) => usesSharedStack);
   const isSplit = args.length === 0 && !process.env.E2E_HOME;
-  const onSecondStack = sharing.filter(({ path }) => isSplit && MOSTLY_WAITS.test(path));
+  const onSecondStack = sharing.filter(({ path }) => isSplit && ON_SECOND_STACK.test(path));
   const onFirstStack = sharing.filter((test) => !onSecondStack.includes(test));
-
   const plainOutput = tests.length > 1 && unit.length < tests.length;
-  const inBackground = { plainOutput, lowPriority: plainOutput };
+  const runInBand = (files, env) => runFiles(files, '--runInBand', { plainOutput, env });
+
   // With the slow jobs first, the lanes end at about the same time. A large file tends to be slow.
   const jobs = others
     .filter(({ usesSharedStack }) => !usesSharedStack)
     .sort((a, b) => SLOWEST.test(b.path) - SLOWEST.test(a.path) || b.bytes - a.bytes)
-    .map((test) => () => runFiles([test], '--runInBand', inBackground));
-  jobs.unshift(() =>
-    withStackFor(onSecondStack, (env) =>
-      runFiles(onSecondStack, '--runInBand', { plainOutput, env }),
-    ),
-  );
+    .map((test) => () => runInBand([test]));
+  jobs.unshift(() => withStackFor(onSecondStack, (env) => runInBand(onSecondStack, env)));
   const takeJobs = async () => {
     while (jobs.length > 0) await jobs.shift()();
   };
 
-  // At most four files run at once.
-  const unitWorkers = `--maxWorkers=${others.length > 0 ? 2 : 3}`;
-  const unitLane = runFiles(unit, unitWorkers, inBackground).then(takeJobs);
   await withStackFor([...onFirstStack, ...alone], async (env) => {
-    const sharedLane = runFiles(onFirstStack, '--runInBand', { plainOutput, env }).then(takeJobs);
-    await Promise.all([unitLane, sharedLane, takeJobs()]);
-    await runFiles(alone, '--runInBand', { env });
-  }).finally(() => unitLane);
+    // These tests wait a good deal, so they run in three lanes.
+    await Promise.all([runInBand(onFirstStack, env).then(takeJobs), takeJobs(), takeJobs()]);
+
+    const lowPriority = alone.length > 0;
+    await Promise.all([
+      runInBand(alone, env),
+      runFiles(unit, `--maxWorkers=${lowPriority ? 2 : 3}`, { plainOutput, lowPriority }),
+    ]);
+  });
 }
 
 async function runFiles(files, workers, options) {
