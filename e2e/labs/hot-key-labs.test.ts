@@ -6,11 +6,14 @@ import { sharedStack } from '@doorbuster/testing';
 
 const stack = sharedStack();
 
+// An emulated k6 on a busy machine cannot send the default rate.
+const CELEBRITY = 'celebrity --rate 200 --cap none';
+
 /** Returns each variant's figures. Only a run whose load was not the one asked for is repeated. */
-async function passes(line, onRepeat = []) {
+async function passes(line) {
   let result;
   for (let tries = 0; tries < 3 && (!result || result.verdict === 'inconclusive'); tries++) {
-    const args = [...line.split(' '), ...(result ? onRepeat : []), '--checks', 'counts', '--json'];
+    const args = [...line.split(' '), '--checks', 'counts', '--json'];
     const { stdout, stderr } = await stack.cli('lab', ...args);
     expect(stderr).toContain('Saved as');
     result = JSON.parse(stdout);
@@ -34,8 +37,7 @@ const layout = () =>
 test('copies balance the shards, a dedicated shard is released, and salting costs more', async () => {
   const before = await layout();
   const { dedicatedShard } = await passes(
-    'celebrity --duration 3 --cap none --variants saltedRead,dedicatedShard,readCopies',
-    ['--rate', '200'], // A busy machine cannot send the default.
+    `${CELEBRITY} --duration 3 --variants saltedRead,dedicatedShard,readCopies`,
   );
   expect(Object.keys(dedicatedShard.readsPerSecond)).toHaveLength(4);
   expect(await layout()).toEqual(before);
@@ -45,8 +47,7 @@ test('a replica, client tracking and nginx take reads off the hot shard', async 
   await ensureProgram('nginx');
   const before = await layout();
   const { replicaReads, clientTracking } = await passes(
-    'celebrity --duration 2 --cap none --variants replicaReads,clientTracking,edgeCache',
-    ['--rate', '200'],
+    `${CELEBRITY} --duration 2 --variants replicaReads,clientTracking,edgeCache`,
   );
   expect([replicaReads.nodes, clientTracking.nodes]).toEqual([4, 3]);
   expect(Math.min(replicaReads.connections, clientTracking.connections)).toBeGreaterThan(0);
