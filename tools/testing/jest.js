@@ -11,6 +11,9 @@ const JEST = join(ROOT, 'node_modules/jest/bin/jest.js');
 /** On a busy CPU this gets a tenth of the time, which is enough to keep a test's servers alive. */
 const LOW_PRIORITY = 10;
 
+/** A Jest worker can miss the first signal. */
+const STOP_GROUP = 'kill -s TERM -- "-$1" && sleep 2 && kill -s KILL -- "-$1"';
+
 /** The absolute paths of the test files that these Jest arguments select. */
 export function listTests(args) {
   const selection = args.filter((arg) => !/^--(watch|json|outputFile=)/.test(arg));
@@ -36,7 +39,7 @@ export async function runJest(args, { plainOutput = false, lowPriority = false, 
     detached: lowPriority,
   });
   // Ctrl-C does not reach a detached process.
-  const stop = lowPriority ? runOnExit('kill -s TERM -- "-$1"', [String(jest.pid)]) : undefined;
+  const stop = lowPriority ? runOnExit(STOP_GROUP, [String(jest.pid)]) : undefined;
   if (lowPriority) void lowerPriority(jest.pid);
   const [exitCode] = await once(jest, 'exit');
   await stop?.execute();
