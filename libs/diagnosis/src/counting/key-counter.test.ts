@@ -32,6 +32,23 @@ test('every true count is within the stated bounds, however small the table is',
   fc.assert(property, { seed: 1, numRuns: 60 });
 });
 
+test('keys that are counted in batches get the same counts and ids as one by one', () => {
+  const property = fc.property(keys, fc.integer({ min: 2, max: 500 }), (all, maxKeys) => {
+    const [single, batched] = [
+      new KeyCounter({ maxKeys, maxBytes: 4000 }),
+      new KeyCounter({ maxKeys, maxBytes: 4000 }),
+    ];
+    const ids: number[] = [];
+    for (const key of all.map((text) => Buffer.from(text))) {
+      while (!batched.enqueue(key, 0, key.length)) ids.push(...batched.flush());
+    }
+    ids.push(...batched.flush());
+    expect(ids).toEqual(all.map((key) => single.at(add(single, key)).id));
+    expect(batched.top(maxKeys)).toEqual(single.top(maxKeys));
+  });
+  fc.assert(property, { seed: 1, numRuns: 30 });
+});
+
 test('a busy key stays exact among many more keys than fit, and the error stays small', () => {
   const counter = new KeyCounter({ maxKeys: 1000 });
   for (let index = 0; index < 50_000; index++) add(counter, index % 10 ? `key:${index}` : 'hot');

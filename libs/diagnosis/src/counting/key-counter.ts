@@ -9,6 +9,8 @@
  */
 import { KeyTable } from './key-table.js';
 
+const BATCH_SIZE = 256;
+
 export interface CounterOptions {
   /** How many further figures are added up for each key, such as its writes and its bytes. */
   sums?: number;
@@ -29,7 +31,7 @@ export interface CountedKey {
 }
 
 export class KeyCounter {
-  /** The number of calls of `add`. */
+  /** The sum of all true counts. */
   total = 0;
   /** No count is too low by more than this. It is 0 while all keys fit. */
   maxError = 0;
@@ -41,6 +43,7 @@ export class KeyCounter {
   /** In ascending order. */
   private readonly ids: Uint32Array;
   private readonly sums: Float64Array[];
+  private readonly entries = new Int32Array(BATCH_SIZE);
   private nextId = 0;
   private sizeWhenFull = 0;
 
@@ -65,27 +68,37 @@ export class KeyCounter {
 
   /** Counts a key once. Returns its entry, from 0 to `size` - 1, valid until the next `add`. */
   add(bytes: Uint8Array, start: number, end: number): number {
-    let entry = this.table.findOrAdd(bytes, start, end);
-    if (entry < 0) {
-      this.dropRareKeys();
-      entry = this.table.findOrAdd(bytes, start, end);
-      if (entry < 0) throw new RangeError(`A key of ${end - start} bytes is too long to count`);
-    }
-    if (this.counts[entry]!++ === 0) {
-      this.missed[entry] = this.maxError;
-      this.ids[entry] = this.nextId++;
-    }
-    this.total += 1;
-    return entry;
+    if (this.table.queued > 0) throw new Error('Call flush before add');
+    this.enqueue(bytes, start, end);
+    this.countQueued();
+    return this.entries[0]!;
+  }
+
+  /**
+   * A faster `add`, which counts keys in batches. If it returns false, it has not taken the key:
+   * call `flush`, and try again.
+   */
+  enqueue(bytes: Uint8Array, start: number, end: number): boolean {
+    const { table } = this;
+    if (table.queued === BATCH_SIZE) return false;
+    if (table.enqueue(bytes, start, end)) return true;
+    if (table.queued > 0) return false;
+    this.dropRareKeys();
+    if (table.enqueue(bytes, start, end)) return true;
+    throw new RangeError(`A key of ${end - start} bytes is too long to count`);
+  }
+
+  /** Counts the queued keys, and returns their ids in order. The list is valid until the next call. */
+  flush(): Int32Array {
+    const { entries, ids } = this;
+    const count = this.countQueued();
+    for (let index = 0; index < count; index++) entries[index] = ids[entries[index]!]!;
+    return entries.subarray(0, count);
   }
 
   addToSum(entry: number, sum: number, amount: number): void {
     this.sums[sum]![entry]! += amount;
     this.sumTotals[sum]! += amount;
-  }
-
-  idOf(entry: number): number {
-    return this.ids[entry]!;
   }
 
   at(entry: number): CountedKey {
@@ -122,6 +135,20 @@ export class KeyCounter {
       lowest = figures[entries.at(-1)!]!;
     }
     return best(entries).map((entry) => this.at(entry));
+  }
+
+  private countQueued(): number {
+    const { table, entries, counts } = this;
+    const { queued } = table;
+    table.lookUpQueued(entries);
+    for (let index = 0; index < queued; index++) {
+      const entry = entries[index]!;
+      if (counts[entry]!++ > 0) continue;
+      this.missed[entry] = this.maxError;
+      this.ids[entry] = this.nextId++;
+    }
+    this.total += queued;
+    return queued;
   }
 
   private dropRareKeys(): void {

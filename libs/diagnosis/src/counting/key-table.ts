@@ -7,6 +7,9 @@ import { randomInt } from 'node:crypto';
 
 export class KeyTable {
   size = 0;
+  /** The keys that wait to be looked up. Their words and hashes follow those of the last entry. */
+  queued = 0;
+  private queueEnd = 0;
   private readonly words: Int32Array;
   /** The same memory as `words`. */
   private readonly bytes: Buffer;
@@ -34,25 +37,33 @@ export class KeyTable {
     this.mask = this.buckets.length - 1;
   }
 
-  /** Returns the key's entry, which is a new one if the key is new, or -1 if the table is full. */
-  findOrAdd(source: Uint8Array, start: number, end: number): number {
-    const { buckets, mask, starts, size } = this;
-    const first = starts[size]!;
-    const next = first + 1 + ((end - start + 3) >> 2);
-    if (size === this.hashes.length || next > this.words.length) return -1;
+  /** Copies a key to the end of the table, to be looked up later. False if there is no room. */
+  enqueue(source: Uint8Array, start: number, end: number): boolean {
+    const { queueEnd } = this;
+    const place = this.size + this.queued;
+    const next = queueEnd + 1 + ((end - start + 3) >> 2);
+    if (place === this.hashes.length || next > this.words.length) return false;
+    this.hashes[place] = this.writeAndHash(source, start, end, queueEnd);
+    this.queueEnd = next;
+    this.queued += 1;
+    return true;
+  }
 
-    // The key is written where it would be added. If it is known, the next key overwrites it.
-    const hash = this.writeAndHash(source, start, end, first);
-    let bucket = hash & mask;
-    for (; buckets[bucket] !== 0; bucket = (bucket + 1) & mask) {
-      if (((buckets[bucket]! ^ hash) & ~mask) !== 0) continue;
-      const entry = (buckets[bucket]! & mask) - 1;
-      if (this.isSame(starts[entry]!, first, next)) return entry;
+  /** Empties the queue, adds its new keys, and writes the entry of each key to `entries`. */
+  lookUpQueued(entries: Int32Array): void {
+    const { buckets, mask, words, starts, hashes, size, queued } = this;
+    // Waiting for memory is most of a lookup. In a loop this short, the CPU waits for many buckets
+    // at the same time, and then has them in its cache.
+    for (let index = 0; index < queued; index++) {
+      entries[index] = buckets[hashes[size + index]! & mask]!;
     }
-    this.hashes[size] = hash;
-    starts[++this.size] = next;
-    buckets[bucket] = (hash & ~mask) | this.size;
-    return size;
+    for (let index = 0, first = starts[size]!; index < queued; index++) {
+      const next = first + 1 + ((words[first]! + 3) >> 2);
+      entries[index] = this.findOrAdd(hashes[size + index]!, first, next);
+      first = next;
+    }
+    this.queued = 0;
+    this.queueEnd = starts[this.size]!;
   }
 
   /** A view, which is valid until `retain`. */
@@ -80,7 +91,7 @@ export class KeyTable {
       while (from < end) words[to++] = words[from++]!;
     }
     this.size = entries.length;
-    starts[this.size] = to;
+    starts[this.size] = this.queueEnd = to;
 
     buckets.fill(0);
     for (let entry = 0; entry < entries.length; entry++) {
@@ -88,6 +99,22 @@ export class KeyTable {
       while (buckets[bucket] !== 0) bucket = (bucket + 1) & mask;
       buckets[bucket] = (hashes[entry]! & ~mask) | (entry + 1);
     }
+  }
+
+  private findOrAdd(hash: number, first: number, next: number): number {
+    const { buckets, mask, words, starts, size } = this;
+    let bucket = hash & mask;
+    for (; buckets[bucket] !== 0; bucket = (bucket + 1) & mask) {
+      if (((buckets[bucket]! ^ hash) & ~mask) !== 0) continue;
+      const entry = (buckets[bucket]! & mask) - 1;
+      if (this.isSame(starts[entry]!, first, next)) return entry;
+    }
+    let to = starts[size]!;
+    while (first < next) words[to++] = words[first++]!;
+    this.hashes[size] = hash;
+    starts[++this.size] = to;
+    buckets[bucket] = (hash & ~mask) | this.size;
+    return size;
   }
 
   private writeAndHash(source: Uint8Array, start: number, end: number, to: number): number {

@@ -38,6 +38,7 @@ export async function withLog<Result>(
     // A CSV file of one column has no delimiter to be recognised by.
     const format = formatOf(input) ?? csv;
     const reading = await format.read(input, requests, options);
+    requests.flush();
     if (requests.keys.total === 0) throw new Error(whyEmpty(requests, reading));
     return use({ name, format: format.name, requests, ...reading });
   } catch (cause) {

@@ -18,6 +18,8 @@ export class Requests {
   readonly times = new Spool();
   /** The requests that the pattern left out. */
   unmatched = 0;
+  private readonly queuedSeconds: number[] = [];
+  private queued = 0;
   /** A character takes at most 3 bytes. */
   private readonly scratch = Buffer.alloc(3 * MAX_KEY_BYTES);
 
@@ -48,10 +50,20 @@ export class Requests {
     this.unmatched += 1;
   }
 
+  /** Keys are counted in batches, so this must follow the last request. */
+  flush(): void {
+    const ids = this.keys.flush();
+    for (let index = 0; index < ids.length; index++) {
+      const second = this.queuedSeconds[index]!;
+      if (second !== NO_TIME) this.times.add(second, ids[index]!);
+    }
+    this.queued = 0;
+  }
+
   private count(second: number, bytes: Buffer, start: number, end: number): string | void {
     if (end - start > MAX_KEY_BYTES) return TOO_LONG;
-    const entry = this.keys.add(bytes, start, end);
-    if (second !== NO_TIME) this.times.add(second, this.keys.idOf(entry));
+    while (!this.keys.enqueue(bytes, start, end)) this.flush();
+    this.queuedSeconds[this.queued++] = second;
   }
 }
 
