@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { get } from 'node:http';
-import { loadBetween, readLoad, withCluster } from '@doorbuster/cluster-ops';
+import { loadBetween, ownerOf, readLoad, setSlots, withCluster } from '@doorbuster/cluster-ops';
 import { eventually, HttpClient, sharedStack, TestBrowser } from '@doorbuster/testing';
 
 const stack = sharedStack();
@@ -113,6 +113,7 @@ describe('in a browser', () => {
     for (const [name, text] of Object.entries(short)) await option(name, text);
     await run.click();
     await page.getByText('50 reads/s for 1 s').waitFor({ timeout: 60_000 });
+    await page.getByText('Open the report').waitFor();
     const [download] = await Promise.all([
       page.waitForEvent('download'),
       page.getByRole('button', { name: 'Download as HTML' }).click(),
@@ -129,7 +130,22 @@ describe('in a browser', () => {
     return { page, button: (name) => page.getByRole('button', { name, exact: true }) };
   }
 
-  test('slots that were moved are put back', async () => {
+  test('a lab outlives its tab, turns the other actions off, and can be stopped', async () => {
+    const { page, button } = await clustersView();
+    const options = { rate: '50', duration: '60', cap: 'none', variants: 'nearCache' };
+    const started = await admin.post('/api/labs/celebrity/runs', { options, detach: true });
+    expect(started.status).toBe(202);
+    await page.reload();
+    await page.getByText('The lab Celebrity is running.').waitFor();
+    await button('Stop the lab').click({ trial: true });
+    expect(await button('Run the audit').isDisabled()).toBe(true);
+    await button('Stop the lab').press('Enter');
+    await page.getByText('The lab Celebrity was stopped').waitFor();
+    expect(await button('Run the audit').isDisabled()).toBe(false);
+  });
+
+  test('slots and switches are put back as they were, even after control has died', async () => {
+    await stack.run('set', 'salting', 'on');
     const before = await layout();
     const { name } = (await nodesOf('cache')).find(({ role }) => role === 'spare');
     const { page, button } = await clustersView();
@@ -142,10 +158,31 @@ describe('in a browser', () => {
     await page.getByText('Slots moved: 10.').waitFor();
     await cache.getByRole('cell', { name: '10–19', exact: true }).waitFor();
 
+    await page.getByRole('switch', { name: 'Salting', checked: true }).click();
+    await page.getByRole('switch', { name: 'Salting', checked: false }).waitFor();
+
+    await withCluster(stack.access.redisUrls.cache, async (cluster) => {
+      const nodes = await cluster.topology();
+      const [from, to] = [ownerOf(nodes, 19), ownerOf(nodes, 16_000)];
+      await setSlots(cluster, to, [19], 'IMPORTING', from);
+    });
+    await stack.signal('control', 'SIGKILL');
+    await page.getByRole('link', { name: 'State unknown' }).waitFor();
+    await page.getByRole('link', { name: /^Half-moved slots/ }).waitFor({ timeout: 60_000 });
+
     await button('Put everything back').click();
     await page.getByText('Everything put back').waitFor();
+    expect(await page.locator('.toast li').allInnerTexts()).toEqual([
+      'Salting on again.',
+      'Closed 1 slot that a move had left open in cache.',
+      expect.stringMatching(`^Moved 9 slots from ${name} back to`),
+      expect.stringMatching('^Moved 1 slot from'),
+    ]);
     await eventually(async () => expect(await layout()).toEqual(before));
-  });
+    await page.getByRole('switch', { name: 'Salting', checked: true }).waitFor();
+    expect((await act({ type: 'reset' })).body.done).toBeUndefined();
+    await stack.run('set', 'salting', 'off');
+  }, 180_000);
 
   test('nodes and workers crash or freeze, show as not responding, and recover by themselves', async () => {
     const crashing = (await nodesOf('cache')).find(({ role }) => role === 'spare');
@@ -158,6 +195,7 @@ describe('in a browser', () => {
     await Promise.all([
       node.getByText('no answer').waitFor(),
       worker.last().getByText('no answer').waitFor(),
+      page.getByRole('row', { name: crashing.name }).getByText('restarted').waitFor(),
       (async () => {
         await button(`Freeze ${freezing.name}`).click();
         await worker.last().getByRole('button', { name: 'Freeze' }).click();
@@ -183,6 +221,30 @@ describe('in a browser', () => {
     );
     await stack.heal();
   });
+});
+
+test('a shard that is frozen when the cap is set is capped on its return', async () => {
+  await withCluster(stack.access.redisUrls.cache, async (cluster) => {
+    const { name } = (await nodesOf('cache')).find(({ role }) => role === 'spare');
+    const spare = (await cluster.topology()).find(({ role }) => role === 'spare');
+    await stack.signal(name, 'SIGSTOP');
+    await eventually(async () => {
+      expect((await cluster.topology()).find(({ id }) => id === spare.id).failed).toBe(true);
+    }, SLOWLY);
+    const { body } = await act({ type: 'cap', perSecond: 5 });
+    expect(body.notDone).toEqual([expect.stringContaining(`${name} does not answer`)]);
+    await stack.signal(name, 'SIGCONT');
+
+    const node = cluster.node(spare);
+    const pauses = async () =>
+      /client\|pause:calls=(\d+)/.exec(await node.info('commandstats'))?.[1];
+    const before = await pauses();
+    await eventually(async () => {
+      await node.publish('load', '');
+      expect(await pauses()).not.toBe(before);
+    }, SLOWLY);
+  });
+  expect((await act({ type: 'reset' })).body.done).toEqual(['Removed the cap']);
 });
 
 test('watching adds no load, and shows no secrets', async () => {

@@ -9,6 +9,7 @@ export * from './http/problem.filter.js';
 export * from './http/single-page-app.js';
 export * from './load-shedding-queue.js';
 export * from './log.js';
+export * from './repeat.js';
 export * from './postgres/index.js';
 export * from './postgres/outbox.js';
 export * from './postgres/statement.js';

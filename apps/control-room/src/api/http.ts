@@ -3,6 +3,8 @@ import type { Problem } from '@doorbuster/contracts';
 /** The admin token's key in sessionStorage, which is cleared when the tab closes. */
 export const TOKEN_KEY = 'doorbuster-admin-token';
 
+const NO_ANSWER = 'Control does not answer. Check it with ./doorbuster status';
+
 export class ApiError extends Error {
   constructor(
     message: string,
@@ -32,9 +34,12 @@ export async function request(path: string, { body, signal }: Options = {}): Pro
   }).catch(() => undefined);
   if (response?.ok) return response;
   const problem = (await response?.json().catch(() => undefined)) as Problem | undefined;
-  throw new ApiError(problem?.detail ?? 'Control does not answer', response?.status);
+  throw new ApiError(problem?.detail ?? NO_ANSWER, response?.status);
 }
 
 export async function call<Reply>(path: string, options?: Options): Promise<Reply> {
-  return (await (await request(path, options)).json()) as Reply;
+  const response = await request(path, options);
+  return (await response.json().catch(() => {
+    throw new ApiError(NO_ANSWER);
+  })) as Reply;
 }

@@ -7,6 +7,7 @@ import { ActionButton } from '../parts/actions';
 import { LoadChart } from '../parts/load-chart';
 import { Meter } from '../parts/meter';
 import { NodeName } from '../parts/node-name';
+import { Scrolls } from '../parts/scrolls';
 import { MoveSlots, SlotMap } from './slots';
 
 const RANGES_SPELLED_OUT = 2;
@@ -24,6 +25,7 @@ export function Cluster(props: Live & { cluster: RoomCluster; holds: string }): 
   const row = (node: RoomNode): ReactNode => {
     const { address, name, load } = node;
     const isOver = rateOf(node) > (cap ?? Infinity);
+    const trouble = troubleOf(node);
     const button = (fault: 'crash' | 'freeze' | 'fail-over', text: string): ReactNode => (
       <ActionButton
         action={{ type: 'node', cluster, address, fault }}
@@ -39,9 +41,7 @@ export function Cluster(props: Live & { cluster: RoomCluster; holds: string }): 
         <th scope="row">
           <NodeName nodes={nodes} name={name} />
         </th>
-        <td className="text">
-          {node.answers ? node.role : <b className="error-text">no answer</b>}
-        </td>
+        <td className="text">{trouble ? <b className="error-text">{trouble}</b> : node.role}</td>
         <td className="text roomy">{describeSlots(node)}</td>
         <td className="wide roomy">
           <Meter
@@ -78,7 +78,7 @@ export function Cluster(props: Live & { cluster: RoomCluster; holds: string }): 
       ) : (
         <>
           <SlotMap nodes={nodes} cap={cap} />
-          <div className="scrolls">
+          <Scrolls label={`The nodes of ${cluster}`}>
             <table>
               <thead>
                 <tr>
@@ -95,13 +95,19 @@ export function Cluster(props: Live & { cluster: RoomCluster; holds: string }): 
               </thead>
               <tbody>{rows.map(row)}</tbody>
             </table>
-          </div>
+          </Scrolls>
           <LoadChart {...live} cluster={cluster} />
           <MoveSlots cluster={cluster} nodes={nodes} />
         </>
       )}
     </section>
   );
+}
+
+function troubleOf({ answers, hasJustRestarted, openSlots }: RoomNode): string | undefined {
+  if (!answers) return 'no answer';
+  if (openSlots.length > 0) return `${openSlots.length} half moved`;
+  return hasJustRestarted ? 'restarted' : undefined;
 }
 
 function describeSlots({ slots }: RoomNode): string {

@@ -2,7 +2,7 @@ import './clusters.css';
 import type { ReactNode } from 'react';
 import type { Live } from '../api/live';
 import { Cluster } from './cluster';
-import { Audit, Queues, Services } from './shop';
+import { Audit, Queues, Services, WriteRemedies } from './shop';
 
 export function ClustersPage(live: Live): ReactNode {
   return (
@@ -17,6 +17,7 @@ export function ClustersPage(live: Live): ReactNode {
       </div>
       <aside className="controls" aria-label="The rest of the shop">
         <Services now={live.now} />
+        <WriteRemedies now={live.now} />
         <Queues now={live.now} />
         <Audit />
       </aside>

@@ -1,9 +1,9 @@
-/** The panels beside the clusters: the services, the queues and the audit. */
+/** The panels beside the clusters: the services, write remedies, queues and the audit. */
 import type { Snapshot } from '@doorbuster/contracts';
 import type { ReactNode } from 'react';
-import { useRole } from '../api/session';
 import { title, rounded } from '../format';
-import { ActionButton, useAction } from '../parts/actions';
+import { ActionButton, Toggles, useAction, useMayAct } from '../parts/actions';
+import { Scrolls } from '../parts/scrolls';
 
 export function Services({ now }: { now: Snapshot }): ReactNode {
   return (
@@ -11,7 +11,7 @@ export function Services({ now }: { now: Snapshot }): ReactNode {
       <h2>Services</h2>
       <ul className="services">
         {now.services.map(({ service, url, answers }) => (
-          <Health key={url} name={service} url={url} answers={answers}>
+          <Health key={url || service} name={service} url={url} answers={answers}>
             {service !== 'control' &&
               (['freeze', 'crash'] as const).map((fault) => (
                 <ActionButton
@@ -45,38 +45,54 @@ function Health(props: {
   );
 }
 
+export function WriteRemedies({ now }: { now: Snapshot }): ReactNode {
+  return (
+    <section>
+      <h2>Remedies for hot writes</h2>
+      <p className="muted">
+        Product views are counted in State. Send a crowd, and watch its shards.
+      </p>
+      <Toggles switches={now.switches} group="write" />
+    </section>
+  );
+}
+
 export function Queues({ now }: { now: Snapshot }): ReactNode {
   const isPartial = now.queues.length === 0 || now.queues.some((queue) => queue.partitionsAway);
   return (
     <section>
       <h2>Queues</h2>
-      <table>
-        <thead>
-          <tr>
-            <th>Topic</th>
-            <th>Depth</th>
-            <th>Pending</th>
-            <th>Dead letters</th>
-          </tr>
-        </thead>
-        <tbody>
-          {now.queues.map(({ topic, depth, pending, deadLetters }) => (
-            <tr key={topic}>
-              <th scope="row">{topic}</th>
-              <td>{rounded(depth)}</td>
-              <td>{rounded(pending)}</td>
-              <td className={deadLetters > 0 ? 'error-text' : undefined}>{rounded(deadLetters)}</td>
+      <Scrolls label="Queues">
+        <table>
+          <thead>
+            <tr>
+              <th>Topic</th>
+              <th>Depth</th>
+              <th>Pending</th>
+              <th>Dead letters</th>
             </tr>
-          ))}
-        </tbody>
-      </table>
+          </thead>
+          <tbody>
+            {now.queues.map(({ topic, depth, pending, deadLetters }) => (
+              <tr key={topic}>
+                <th scope="row">{topic}</th>
+                <td>{rounded(depth)}</td>
+                <td>{rounded(pending)}</td>
+                <td className={deadLetters > 0 ? 'error-text' : undefined}>
+                  {rounded(deadLetters)}
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </Scrolls>
       {isPartial && <p className="error-text">Partitions that do not answer are not counted.</p>}
     </section>
   );
 }
 
 export function Audit(): ReactNode {
-  const { mutate, isPending, data } = useAction(true);
+  const { mutate, isPending, data, submittedAt } = useAction(true);
   return (
     <section>
       <h2>Audit</h2>
@@ -86,14 +102,16 @@ export function Audit(): ReactNode {
       <button
         className="button small"
         aria-busy={isPending}
-        disabled={useRole() !== 'admin'}
+        disabled={!useMayAct()}
         onClick={() => isPending || mutate({ type: 'audit' })}
       >
         Run the audit
       </button>
       {data && (
         <div className="notice" data-tone={data.breaches?.length ? 'bad' : 'good'} role="status">
-          <p>{data.message}.</p>
+          <p>
+            At {new Date(submittedAt).toLocaleTimeString()}: {data.message}.
+          </p>
           {data.breaches?.map((breach) => (
             <p key={breach}>{breach}</p>
           ))}

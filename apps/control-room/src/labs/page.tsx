@@ -1,14 +1,13 @@
 import './labs.css';
 import type { LabDescription } from '@doorbuster/contracts';
-import { useQuery } from '@tanstack/react-query';
-import { lazy, Suspense, type ComponentType, type ReactNode } from 'react';
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { lazy, Suspense, useEffect, type ComponentType, type ReactNode } from 'react';
 import { Link, Redirect } from 'wouter';
 import { call } from '../api/http';
-import { useRole } from '../api/session';
 import { title } from '../format';
+import { useMayAct } from '../parts/actions';
 import { LoadingOrError, Failure, Loading } from '../parts/states';
 import { SavedRuns } from './saved-runs';
-import type { LabRun } from './use-lab-run';
 
 // The Markdown parser is loaded only when this page is opened.
 const Chapter = lazy<ComponentType<{ lab: string }>>(() =>
@@ -17,7 +16,7 @@ const Chapter = lazy<ComponentType<{ lab: string }>>(() =>
   })),
 );
 
-export function LabsPage({ name, run }: { name?: string; run: LabRun }): ReactNode {
+export function LabsPage({ name, connected }: { name?: string; connected: boolean }): ReactNode {
   const labs = useQuery({ queryKey: ['labs'], queryFn: () => call<LabDescription[]>('/api/labs') });
   if (!labs.data) return <LoadingOrError query={labs} />;
   const lab = labs.data.find((each) => each.name === name);
@@ -38,7 +37,7 @@ export function LabsPage({ name, run }: { name?: string; run: LabRun }): ReactNo
         ))}
       </nav>
       <div className="stack" key={lab.name}>
-        <RunForm lab={lab} run={run} />
+        <RunForm lab={lab} connected={connected} />
         <SavedRuns lab={lab.name} />
         <Suspense fallback={<Loading />}>
           <Chapter lab={lab.name} />
@@ -48,16 +47,21 @@ export function LabsPage({ name, run }: { name?: string; run: LabRun }): ReactNo
   );
 }
 
-function RunForm({ lab, run }: { lab: LabDescription; run: LabRun }): ReactNode {
-  const isAdmin = useRole() === 'admin';
-  const isThisLab = run.lab === lab.name;
+function RunForm({ lab, connected }: { lab: LabDescription; connected: boolean }): ReactNode {
+  const mayAct = useMayAct();
+  const { mutate, reset, isPending, error } = useMutation({
+    mutationFn: (options: Record<string, string>) =>
+      call(`/api/labs/${lab.name}/runs`, { body: { options, detach: true } }),
+  });
+  // An error says nothing about a control that has restarted since.
+  useEffect(reset, [connected, reset]);
   return (
     <form
       className="stack"
       onSubmit={(event) => {
         event.preventDefault();
         const typed = [...new FormData(event.currentTarget)] as [string, string][];
-        run.start(lab.name, Object.fromEntries(typed.filter(([, text]) => text.trim())));
+        if (!isPending) mutate(Object.fromEntries(typed.filter(([, text]) => text.trim())));
       }}
     >
       <header className="spread">
@@ -65,7 +69,7 @@ function RunForm({ lab, run }: { lab: LabDescription; run: LabRun }): ReactNode 
           <h2>{title(lab.name)}</h2>
           <p className="muted">{lab.summary}.</p>
         </div>
-        <button className="button primary" disabled={!isAdmin || run.isRunning}>
+        <button className="button primary" aria-busy={isPending} disabled={!mayAct}>
           Run this lab
         </button>
       </header>
@@ -82,20 +86,7 @@ function RunForm({ lab, run }: { lab: LabDescription; run: LabRun }): ReactNode 
           ))}
         </div>
       </details>
-      {run.isRunning && (
-        <div className="notice spread" data-tone="info">
-          <p role="status">
-            <b>{title(run.lab!)}.</b> {run.progress}…
-          </p>
-          <div className="row">
-            <Link href="/">Watch it live</Link>
-            <button type="button" className="button small" onClick={() => run.stop()}>
-              Stop
-            </button>
-          </div>
-        </div>
-      )}
-      {isThisLab && <Failure error={run.error} />}
+      <Failure error={error} />
     </form>
   );
 }

@@ -1,18 +1,16 @@
-import type { RoomSwitch, Snapshot } from '@doorbuster/contracts';
+import type { Snapshot } from '@doorbuster/contracts';
 import type { ReactNode } from 'react';
-import { ActionButton, ActionForm, NumberField, Toggle } from '../parts/actions';
+import { ActionButton, ActionForm, NumberField, Toggles } from '../parts/actions';
 import { FIRST_CAP, FIRST_CROWD } from './guide';
 
 export function Controls({ now }: { now: Snapshot }): ReactNode {
   const hotKey = now.hotKeys?.keys.find(({ hot }) => hot)?.key;
-  const toggles = (group: RoomSwitch['group']): ReactNode =>
-    now.switches.map((each) => each.group === group && <Toggle key={each.name} {...each} />);
 
   return (
     <aside className="controls" aria-label="Controls">
       <section>
         <h2>Remedies for hot reads</h2>
-        {toggles('read')}
+        <Toggles switches={now.switches} group="read" />
         <ActionButton action={{ type: 'isolate', key: hotKey ?? '' }} disabled={!hotKey}>
           Give the hot key its own shard
         </ActionButton>
@@ -73,13 +71,9 @@ export function Controls({ now }: { now: Snapshot }): ReactNode {
           <NumberField name="cap" label="Commands/s" range={[5, 1_000_000]} initially={FIRST_CAP} />
         </ActionForm>
       </section>
-      <section>
-        <h2>Remedies for hot writes</h2>
-        {toggles('write')}
-      </section>
       <details>
         <summary>Other switches</summary>
-        {toggles('other')}
+        <Toggles switches={now.switches} group="other" />
       </details>
     </aside>
   );

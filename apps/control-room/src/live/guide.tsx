@@ -2,6 +2,7 @@ import type { CrowdPlan, Snapshot } from '@doorbuster/contracts';
 import type { ReactNode } from 'react';
 import { percent } from '../format';
 import { ActionButton } from '../parts/actions';
+import { isOn, stepsDone } from './guide-steps';
 
 /** The celebrity's shard gets about 200 reads per second, and each of the others 25. */
 export const FIRST_CROWD: CrowdPlan = { product: 42, share: 0.7, rate: 250, seconds: 120 };
@@ -12,17 +13,18 @@ export const FIRST_CAP = 120;
  * same progress.
  */
 export function Guide({ now }: { now: Snapshot }): ReactNode {
-  const { cap, crowd, hotKeys, switches } = now;
+  const { crowd, hotKeys } = now;
   const hotKey = hotKeys?.keys.find(({ hot }) => hot);
-  const isFixed = switches.some(({ name, on }) => name === 'nearCache' && on);
-  const isSet = cap !== null && (!isFixed || crowd !== null);
-  const isFound = crowd !== null && hotKey !== undefined;
-  const done = [isSet, crowd !== null, isFound, isSet && isFound && isFixed];
+  const isFixed = isOn(now, 'nearCache');
+  const done = stepsDone(now);
   const current = done.indexOf(false);
   const look = (step: number): string => (step === current ? 'small primary' : 'small');
   const step = (index: number, name: string, text: ReactNode, control: ReactNode): ReactNode => (
     <li aria-current={index === current ? 'step' : undefined} data-done={done[index] || undefined}>
-      <h2>{name}</h2>
+      <h2>
+        {name}
+        {done[index] && <span className="visually-hidden"> (done)</span>}
+      </h2>
       <p className="muted">{text}</p>
       {control}
     </li>
@@ -67,7 +69,11 @@ export function Guide({ now }: { now: Snapshot }): ReactNode {
             <mark>{hotKey.key}</mark> → slot {hotKey.slot} → {hotKey.node ?? 'no node'}
           </p>
         ) : (
-          <p className="trail muted">No key is hot yet</p>
+          <p className="trail muted">
+            {hotKeys?.gateways
+              ? 'No gateway counts a key as hot now'
+              : 'Unknown: no gateway has answered'}
+          </p>
         ),
       )}
       {step(

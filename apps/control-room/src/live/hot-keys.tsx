@@ -1,31 +1,35 @@
-import type { DiagnosedHotKeys, Snapshot } from '@doorbuster/contracts';
+import type { DiagnosedHotKeys, RoomNode, Snapshot } from '@doorbuster/contracts';
 import { useQuery } from '@tanstack/react-query';
 import { useEffect, type ReactNode } from 'react';
 import { call } from '../api/http';
 import { useRole } from '../api/session';
-import { percent, title, rounded } from '../format';
+import { percent, rounded } from '../format';
 import { Meter } from '../parts/meter';
 import { NodeName } from '../parts/node-name';
+import { Scrolls } from '../parts/scrolls';
 import { Failure } from '../parts/states';
+import { describeDiagnosis, situationOf, type Finding } from './findings';
 
 /** A diagnosis runs MONITOR on the nodes, so it runs only once, and not for a short burst. */
 const HOT_FOR_MS = 1500;
 const KEYS_SHOWN = 4;
 
-export function HotKeys({ now, hotShard }: { now: Snapshot; hotShard?: string }): ReactNode {
+export function HotKeys({ now, hot }: { now: Snapshot; hot?: RoomNode }): ReactNode {
+  const situation = situationOf(now, hot);
   const diagnosis = useQuery({
-    queryKey: ['diagnosis'],
+    queryKey: ['diagnosis', situation],
+    gcTime: 0,
     queryFn: () => call<DiagnosedHotKeys>('/api/hot-keys'),
     enabled: false,
   });
   const { refetch, data, isFetching } = diagnosis;
   // A lab's figures must not include the cost of MONITOR.
-  const isWanted = useRole() === 'admin' && !now.lab;
+  const isWanted = useRole() === 'admin' && !now.lab && hot !== undefined;
   useEffect(() => {
-    if (!hotShard || !isWanted) return;
+    if (!isWanted) return;
     const timer = setTimeout(() => void refetch(), HOT_FOR_MS);
     return () => clearTimeout(timer);
-  }, [hotShard, isWanted, refetch]);
+  }, [situation, isWanted, refetch]);
 
   const keys = now.hotKeys?.keys.filter(({ perSecond }) => perSecond >= 0.5) ?? [];
   return (
@@ -44,60 +48,58 @@ export function HotKeys({ now, hotShard }: { now: Snapshot; hotShard?: string })
         </header>
         {keys.length === 0 ? (
           <p className="blank">
-            {now.hotKeys?.gateways ? 'Nobody is reading products.' : 'No gateway has answered.'}
+            {now.hotKeys?.gateways
+              ? 'Nobody is reading products.'
+              : 'Unknown: no gateway has answered.'}
           </p>
         ) : (
-          <table>
-            <thead>
-              <tr>
-                <th>Key</th>
-                <th colSpan={2}>Share</th>
-                <th>Reads/s</th>
-                <th>Slot</th>
-                <th>Shard</th>
-              </tr>
-            </thead>
-            <tbody>
-              {keys.slice(0, KEYS_SHOWN).map(({ key, hot, share, perSecond, slot, node }) => (
-                <tr key={key}>
-                  <th scope="row">{hot ? <mark>{key}</mark> : key}</th>
-                  <td className="wide">
-                    <Meter share={share} colour={hot ? 'var(--hot)' : undefined} />
-                  </td>
-                  <td>{percent(share)}</td>
-                  <td>{rounded(perSecond)}</td>
-                  <td>{slot}</td>
-                  <td>
-                    <NodeName nodes={now.clusters.cache} name={node} />
-                  </td>
+          <Scrolls label="Most read keys">
+            <table>
+              <thead>
+                <tr>
+                  <th>Key</th>
+                  <th colSpan={2}>Share</th>
+                  <th>Reads/s</th>
+                  <th>Slot</th>
+                  <th>Shard</th>
                 </tr>
-              ))}
-            </tbody>
-          </table>
+              </thead>
+              <tbody>
+                {keys
+                  .slice(0, KEYS_SHOWN)
+                  .map(({ key, hot: isHot, share, perSecond, slot, node }) => (
+                    <tr key={key}>
+                      <th scope="row">{isHot ? <mark>{key}</mark> : key}</th>
+                      <td className="wide">
+                        <Meter share={share} colour={isHot ? 'var(--hot)' : undefined} />
+                      </td>
+                      <td>{percent(share)}</td>
+                      <td>{rounded(perSecond)}</td>
+                      <td>{slot}</td>
+                      <td>
+                        <NodeName nodes={now.clusters.cache} name={node} />
+                      </td>
+                    </tr>
+                  ))}
+              </tbody>
+            </table>
+          </Scrolls>
         )}
         <Failure error={diagnosis.error} />
       </section>
-      {data && <Findings {...data} at={diagnosis.dataUpdatedAt} />}
+      {data && <Findings findings={describeDiagnosis(data, hot)} at={diagnosis.dataUpdatedAt} />}
     </>
   );
 }
 
-function Findings({ clusters, unmeasured, at }: DiagnosedHotKeys & { at: number }): ReactNode {
-  const findings = clusters.flatMap((cluster) => cluster.findings);
+function Findings({ findings, at }: { findings: Finding[]; at: number }): ReactNode {
   return (
     <div className="findings" role="status">
       <span className="muted">Diagnosis at {new Date(at).toLocaleTimeString()}</span>
-      {findings.map(({ cause, subject, evidence, remedy }) => (
-        <p key={cause + subject}>
-          <strong>
-            {title(cause)}: {subject}.
-          </strong>{' '}
-          {evidence} {remedy}
+      {findings.map(({ lead, text }) => (
+        <p key={`${lead} ${text}`}>
+          {lead && <strong>{lead}</strong>} {text}
         </p>
-      ))}
-      {findings.length === 0 && <p>No key stands out on the nodes that were measured.</p>}
-      {unmeasured.map((reason) => (
-        <p key={reason}>Not measured: {reason}</p>
       ))}
     </div>
   );

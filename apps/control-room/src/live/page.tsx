@@ -7,7 +7,8 @@ import { TimeChart, type Line } from '../parts/time-chart';
 import { Controls } from './controls';
 import { Guide } from './guide';
 import { HotKeys } from './hot-keys';
-import { latencyAt, shortfallOf, summarize } from './summary';
+import { latencyAt } from './latency';
+import { shortfallOf, summarize } from './summary';
 import { Latency, Tiers } from './reads';
 import { Shards } from './shards';
 
@@ -43,7 +44,7 @@ export function LivePage(live: Live): ReactNode {
         </div>
       </section>
       <div className="evidence">
-        <HotKeys now={now} hotShard={hot?.address} />
+        <HotKeys now={now} hot={hot} />
         <Latency reads={now.reads} />
         <Tiers reads={now.reads} />
       </div>

@@ -3,10 +3,17 @@ import { formatFigure } from '@doorbuster/formatting';
 import type { ReactNode } from 'react';
 import { percent, rounded, sum, title } from '../format';
 import { Meter } from '../parts/meter';
-import { latencyAt } from './summary';
+import { latencyAt } from './latency';
 
 const SLOW_MS = 50;
-const NO_READS = <p className="blank">No product was read in the last second.</p>;
+
+function NoReads({ reads }: { reads: RoomReads | null }): ReactNode {
+  return (
+    <p className="blank">
+      {reads ? 'No product was served in the last second.' : 'Unknown: no figures from a gateway.'}
+    </p>
+  );
+}
 
 /** On a log scale, a queue on one shard shows as a second hump beside the quick reads. */
 export function Latency({ reads }: { reads: RoomReads | null }): ReactNode {
@@ -24,7 +31,7 @@ export function Latency({ reads }: { reads: RoomReads | null }): ReactNode {
         )}
       </header>
       {tallest === 0 ? (
-        NO_READS
+        <NoReads reads={reads} />
       ) : (
         <div className="histogram" role="img" aria-label="Product reads by how long they took">
           {buckets.map(({ upToMs, perSecond }, index) => (
@@ -65,7 +72,7 @@ export function Tiers({ reads }: { reads: RoomReads | null }): ReactNode {
         {total > 0 && <span className="muted">{rounded(total)}/s</span>}
       </header>
       {total === 0 ? (
-        NO_READS
+        <NoReads reads={reads} />
       ) : (
         <table>
           <tbody>

@@ -2,6 +2,7 @@ import type { Snapshot } from '@doorbuster/contracts';
 import type { ReactNode } from 'react';
 import { colourOf, percent, rateOf, rounded } from '../format';
 import { NodeName } from '../parts/node-name';
+import { describeShard } from './summary';
 
 /** Each cache shard as a vertical gauge of its load. */
 export function Shards({ now: { clusters, cap } }: { now: Snapshot }): ReactNode {
@@ -13,8 +14,6 @@ export function Shards({ now: { clusters, cap } }: { now: Snapshot }): ReactNode
         if (node.role === 'replica') return null;
         const rate = rateOf(node);
         const isOver = cap !== null && rate > cap;
-        const busy =
-          cap === null ? `CPU ${percent(node.load?.cpu ?? 0)}` : `${percent(rate / cap)} of cap`;
         return (
           <li key={node.address} data-role={node.role} data-over={isOver || undefined}>
             <strong>
@@ -30,7 +29,7 @@ export function Shards({ now: { clusters, cap } }: { now: Snapshot }): ReactNode
             </div>
             <NodeName nodes={nodes} name={node.name} />
             <small className={isOver || !node.answers ? 'error-text' : 'muted'}>
-              {!node.answers ? 'no answer' : node.role === 'spare' ? 'spare' : busy}
+              {describeShard(node, cap)}
             </small>
           </li>
         );

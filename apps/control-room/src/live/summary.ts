@@ -1,15 +1,19 @@
 /** Summarizes a snapshot in a headline and a few figures. */
 import type { RoomNode, RoomReads, Snapshot } from '@doorbuster/contracts';
 import type { Live } from '../api/live';
-import { rateOf, sum, rounded } from '../format';
+import { percent, rateOf, sum, rounded } from '../format';
+import { isOn } from './guide-steps';
 
-/** Below these, a difference between shards is noise. */
-const QUIET_PER_SECOND = 30;
-const SKEW = { times: 2, perSecond: 40 };
+/** With fewer commands per second on all shards together, even equal figures are chance. */
+const MIN_TO_COMPARE = 20;
+/** With fewer on the busiest shard, a difference may be chance. The diagnosis has the same limit. */
+const MIN_TO_STAND_OUT = 50;
+const EVEN_WITHIN = { timesTheRest: 2, timesTheQuietest: 3 };
 const FAILING_SHARE = 0.1;
 const SHORTFALL = { share: 0.7, snapshots: 9 };
 
 export interface Summary {
+  /** No tone means that the state is unknown. */
   tone?: 'good' | 'warn' | 'bad';
   headline: string;
   detail: string;
@@ -17,45 +21,107 @@ export interface Summary {
   hot?: RoomNode;
 }
 
-export function summarize({ clusters, cap, crowd, reads }: Snapshot): Summary {
-  const shards = clusters.cache.filter(({ role }) => role === 'primary');
+/** The first that applies: what hides the load, what hurts, and then how the load is spread. */
+export function summarize(now: Snapshot): Summary {
+  const shards = now.clusters.cache
+    .filter(({ role }) => role === 'primary')
+    .toSorted((a, b) => rateOf(b) - rateOf(a));
+  return (
+    outage(now, shards) ??
+    overload(now, shards) ??
+    failingReads(now) ??
+    unusualSetUp(now, shards) ??
+    spread(now, shards)
+  );
+}
+
+function outage({ services }: Snapshot, shards: RoomNode[]): Summary | undefined {
+  const gateways = services.filter(({ service }) => service === 'gateway');
+  const silentGateways = gateways.filter(({ answers }) => !answers).length;
+  if (silentGateways > 0) {
+    const headline =
+      gateways.length === 1
+        ? 'The gateway does not answer'
+        : `Gateways that do not answer: ${silentGateways} of ${gateways.length}`;
+    const detail = 'Requests that go there do not reach the shards, and are not in these figures.';
+    return { tone: 'bad', headline, detail };
+  }
   const silent = shards.find(({ answers }) => !answers);
-  const [top, ...others] = shards.toSorted((a, b) => rateOf(b) - rateOf(a));
-  if (!top || silent) {
-    const headline = `${silent?.name ?? 'The cache'} does not answer`;
-    return { tone: 'bad', headline, detail: 'Its products are read from Postgres meanwhile.' };
-  }
+  if (shards.length > 0 && !silent) return undefined;
+  const headline = `${silent?.name ?? 'The cache'} does not answer`;
+  return { tone: 'bad', headline, detail: 'Its products are read from Postgres meanwhile.' };
+}
 
-  const total = sum(shards.map(rateOf));
-  const served = servedBy(reads);
-  const failed = reads?.failedPerSecond ?? 0;
-  if (Math.max(total, served + failed) < Math.min(QUIET_PER_SECOND, cap ?? Infinity)) {
-    const detail = crowd
-      ? 'Too few reads so far to tell the shards apart.'
-      : 'Send a crowd, and watch where its reads go.';
-    return { headline: 'Little or no traffic', detail };
+function overload({ cap }: Snapshot, shards: RoomNode[]): Summary | undefined {
+  const top = shards[0]!;
+  if (cap === null || rateOf(top) <= cap) return undefined;
+  if (shards.length > 1 && shards.every((shard) => rateOf(shard) > cap)) {
+    const detail = `The shards get ${rounded(sum(shards.map(rateOf)))} commands per second, and are capped at ${rounded(cap)} each.`;
+    return { tone: 'bad', headline: 'The whole cache is overloaded', detail };
   }
+  const detail = `${compare(shards)} Every product on it waits.`;
+  return { tone: 'bad', headline: `${top.name} is overloaded`, detail, hot: top };
+}
 
-  const rest = others.length > 0 ? sum(others.map(rateOf)) / others.length : rateOf(top);
-  const isSkewed = rateOf(top) > Math.max(rest * SKEW.times, rest + SKEW.perSecond);
-  const { name } = top;
-  const compared = `It gets ${rounded(rateOf(top))} commands per second, the others about ${rounded(rest)} each.`;
-  if (cap !== null && rateOf(top) > cap) {
-    if (rest > cap) {
-      const detail = `They get ${rounded(total)} commands per second, and are capped at ${rounded(cap)} each.`;
-      return { tone: 'bad', headline: 'The whole cache is overloaded', detail };
-    }
-    const detail = `${compared} Every product on it waits.`;
-    return { tone: 'bad', headline: `${name} is overloaded`, detail, hot: top };
+function failingReads({ reads }: Snapshot): Summary | undefined {
+  const [served, failed] = [servedBy(reads), reads?.failedPerSecond ?? 0];
+  if (failed <= served * FAILING_SHARE) return undefined;
+  const detail = `Per second, ${rounded(failed)} are refused or time out, and ${rounded(served)} are served.`;
+  return { tone: 'bad', headline: 'Reads are failing', detail };
+}
+
+function unusualSetUp(now: Snapshot, shards: RoomNode[]): Summary | undefined {
+  if (!isOn(now, 'productCache')) {
+    const detail = 'Products are read from Postgres, so the shards do not show the load.';
+    return { tone: 'warn', headline: 'The product cache is off', detail };
   }
-  // The load also looks even when no read reaches them.
-  if (failed > served * FAILING_SHARE) {
-    const detail = `${rounded(failed)} reads per second are refused or time out, and ${rounded(served)} are served.`;
-    return { tone: 'bad', headline: 'Reads are failing', detail };
+  if (shards.length > 1) return undefined;
+  return { tone: 'warn', headline: `All slots are on ${shards[0]!.name}`, detail: compare(shards) };
+}
+
+function spread({ reads, crowd, lab }: Snapshot, shards: RoomNode[]): Summary {
+  if (shards.some(({ load }) => !load)) {
+    return { headline: 'Measuring the load', detail: 'A rate needs two answers from each shard.' };
   }
-  if (isSkewed) return { tone: 'warn', headline: `${name} is hot`, detail: compared, hot: top };
-  const detail = `The shop serves ${rounded(served)} reads per second, and the busiest shard gets ${rounded(rateOf(top))} commands.`;
+  const top = shards[0]!;
+  const rates = shards.map(rateOf);
+  const isHot = rateOf(top) > restOf(shards) * EVEN_WITHIN.timesTheRest;
+  const isEven = !isHot && rateOf(top) <= rates.at(-1)! * EVEN_WITHIN.timesTheQuietest;
+  const each = `The shards get ${rates.map(rounded).join(', ')} commands per second.`;
+
+  if (isEven ? sum(rates) < MIN_TO_COMPARE : rateOf(top) < MIN_TO_STAND_OUT) {
+    const isIdle = !crowd && !lab && sum(rates) + servedBy(reads) < MIN_TO_COMPARE;
+    const detail = isIdle ? 'Send a crowd, and watch where its reads go.' : each;
+    return { headline: 'Too little traffic to judge', detail };
+  }
+  if (isHot)
+    return { tone: 'warn', headline: `${top.name} is hot`, detail: compare(shards), hot: top };
+  if (!isEven) return { tone: 'warn', headline: 'The load is uneven', detail: each };
+  const detail = reads
+    ? `The shop serves ${rounded(servedBy(reads))} reads per second, and the busiest shard gets ${rounded(rateOf(top))} commands.`
+    : each;
   return { tone: 'good', headline: 'The load is even', detail };
+}
+
+/** The mean rate of all shards but the first. */
+const restOf = (shards: RoomNode[]): number =>
+  sum(shards.slice(1).map(rateOf)) / (shards.length - 1);
+
+function compare(shards: RoomNode[]): string {
+  const gets = `It gets ${rounded(rateOf(shards[0]!))} commands per second`;
+  return shards.length > 1
+    ? `${gets}, the others about ${rounded(restOf(shards))} each.`
+    : `${gets}, and no other node owns a slot.`;
+}
+
+/** The line under a shard's gauge. A shard cannot be more than fully busy, but more can be asked. */
+export function describeShard(node: RoomNode, cap: number | null): string {
+  if (!node.answers) return 'no answer';
+  if (node.hasJustRestarted) return 'restarted';
+  if (node.role === 'spare') return 'spare';
+  if (!node.load) return 'measuring';
+  if (cap === null) return `CPU ${percent(node.load.cpu)}`;
+  return `${rateOf(node) > cap ? 'demand: ' : ''}${percent(rateOf(node) / cap)} of cap`;
 }
 
 /**
@@ -64,8 +130,9 @@ export function summarize({ clusters, cap, crowd, reads }: Snapshot): Summary {
  */
 export function shortfallOf({ now, history }: Live): string | undefined {
   const recent = history.slice(-SHORTFALL.snapshots);
-  const isShort = ({ crowd, reads }: Snapshot): boolean =>
+  const isShort = ({ crowd, reads, services }: Snapshot): boolean =>
     !!crowd?.endsAt &&
+    services.every(({ answers }) => answers) &&
     !!reads &&
     servedBy(reads) + reads.failedPerSecond < crowd.rate * SHORTFALL.share;
   if (recent.length === SHORTFALL.snapshots && recent.every(isShort))
@@ -73,19 +140,3 @@ export function shortfallOf({ now, history }: Live): string | undefined {
 }
 
 const servedBy = (reads: RoomReads | null): number => sum(Object.values(reads?.byTier ?? {}));
-
-/**
- * The time within which this share of the reads were served, by linear interpolation inside its
- * bucket.
- */
-export function latencyAt(share: number, reads: RoomReads | null): number | null {
-  const buckets = reads?.latency ?? [];
-  let wanted = share * sum(buckets.map(({ perSecond }) => perSecond));
-  let from = 0;
-  for (const { upToMs, perSecond } of buckets) {
-    const to = upToMs ?? from;
-    if (perSecond > 0 && wanted <= perSecond) return from + ((to - from) * wanted) / perSecond;
-    [wanted, from] = [wanted - perSecond, to];
-  }
-  return null;
-}

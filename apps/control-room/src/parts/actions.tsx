@@ -3,24 +3,36 @@
  */
 import type { ActionOutcome, RoomAction, RoomSwitch } from '@doorbuster/contracts';
 import { useMutation, useQueryClient, type UseMutationResult } from '@tanstack/react-query';
-import { useId, type ReactNode } from 'react';
-import { call } from '../api/http';
+import { createContext, use, useId, type ReactNode } from 'react';
+import { ApiError, call } from '../api/http';
 import { useRole } from '../api/session';
 import { title } from '../format';
 import { toast } from './toast';
 
+/** The name of the running lab. Control refuses most actions during a lab. */
+export const RunningLab = createContext<string | null>(null);
+
+export function useMayAct(type?: RoomAction['type']): boolean {
+  const isFree = !use(RunningLab) || type === 'reset' || type === 'stop-lab';
+  return useRole() === 'admin' && isFree;
+}
+
 /**
- * `silent` skips the success message, for an action whose outcome is visible. A failure is always
- * shown.
+ * `silent` skips the success message, for an action whose outcome is visible. A failure or a
+ * partial result is always shown.
  */
 export function useAction(silent = false): UseMutationResult<ActionOutcome, Error, RoomAction> {
   const client = useQueryClient();
   return useMutation({
     mutationFn: (body: RoomAction) => call<ActionOutcome>('/api/room/actions', { body }),
     onMutate: () => toast.update(() => null),
-    onSuccess: ({ message }) => silent || toast.update(() => ({ tone: 'good', message })),
-    onError: ({ message }) => {
-      toast.update(() => ({ tone: 'bad', message }));
+    onSuccess: (outcome) => {
+      if (outcome.notDone?.length) toast.update(() => ({ ...outcome, tone: 'warn' }));
+      else if (!silent) toast.update(() => ({ ...outcome, tone: 'good' }));
+    },
+    onError: (error) => {
+      const isOutage = error instanceof ApiError && error.status === undefined;
+      toast.update(() => ({ tone: 'bad', message: error.message, isOutage }));
       // The shop may have been reset, and have a new token.
       void client.invalidateQueries({ queryKey: ['role'] });
     },
@@ -44,7 +56,7 @@ export function ActionButton(props: ButtonProps): ReactNode {
       className={`button ${props.look ?? 'small'}`}
       aria-label={props.label}
       aria-busy={isPending}
-      disabled={useRole() !== 'admin' || props.disabled}
+      disabled={!useMayAct(props.action.type) || props.disabled}
       onClick={() => isPending || mutate(props.action)}
     >
       {props.children}
@@ -72,7 +84,7 @@ export function ActionForm({ action, submit, children, beside, silent }: FormPro
         if (!isPending) mutate(action((name) => fields.get(name) as string));
       }}
     >
-      <fieldset className="fields" disabled={useRole() !== 'admin'}>
+      <fieldset className="fields" disabled={!useMayAct()}>
         {children}
         <div className="row">
           <button className="button small" aria-busy={isPending}>
@@ -101,8 +113,13 @@ export function NumberField({ name, label, range: [min, max], initially }: Numbe
   );
 }
 
+export function Toggles(props: { switches: RoomSwitch[]; group: RoomSwitch['group'] }): ReactNode {
+  const shown = props.switches.filter(({ group }) => group === props.group);
+  return shown.map((each) => <Toggle key={each.name} {...each} />);
+}
+
 /** It shows the state that the shop reports, with no optimistic update. */
-export function Toggle({ name, summary, on }: RoomSwitch): ReactNode {
+function Toggle({ name, summary, on }: RoomSwitch): ReactNode {
   const { mutate, isPending } = useAction(true);
   const summaryId = useId();
   return (
@@ -113,7 +130,7 @@ export function Toggle({ name, summary, on }: RoomSwitch): ReactNode {
         aria-checked={on}
         aria-busy={isPending}
         aria-describedby={summaryId}
-        disabled={useRole() !== 'admin'}
+        disabled={!useMayAct()}
         onClick={() => mutate({ type: 'switch', name, on: !on })}
       >
         {title(name)}

@@ -2,10 +2,13 @@ import type { Snapshot } from '@doorbuster/contracts';
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
 import { ActionButton } from './actions';
+import { healthOf } from './health';
 
 const VIEWS: Record<string, string> = { '/': 'Live', '/clusters': 'Clusters', '/labs': 'Labs' };
 
-export function Header({ now, connected }: { now?: Snapshot; connected: boolean }): ReactNode {
+/** `now` is undefined while control does not answer. */
+export function Header({ now }: { now?: Snapshot }): ReactNode {
+  const { tone, text } = healthOf(now);
   const [location] = useLocation();
   const current = `/${location.split('/')[1]}`;
   return (
@@ -22,30 +25,11 @@ export function Header({ now, connected }: { now?: Snapshot; connected: boolean 
         ))}
       </nav>
       <div className="row">
-        {now?.lab && (
-          <span className="badge" data-tone="info">
-            Lab running: {now.lab}
-          </span>
-        )}
-        {now && connected && <Health now={now} />}
+        <Link href="/clusters" className="badge" data-tone={tone}>
+          {text}
+        </Link>
         <ActionButton action={{ type: 'reset' }}>Put everything back</ActionButton>
       </div>
     </header>
-  );
-}
-
-function Health({ now }: { now: Snapshot }): ReactNode {
-  const clusters = Object.entries(now.clusters);
-  const silent = [
-    ...clusters.filter(([, nodes]) => nodes.length === 0).map(([name]) => name),
-    ...clusters.flatMap(([, nodes]) => nodes.filter((node) => !node.answers).map((n) => n.name)),
-    ...now.services.filter(({ answers }) => !answers).map(({ service }) => service),
-    ...(now.postgresAnswers ? [] : ['Postgres']),
-  ];
-  const [first, ...others] = silent;
-  return (
-    <Link href="/clusters" className="badge" data-tone={first ? 'bad' : 'good'}>
-      {first ? `No answer: ${first}${others[0] ? ` and ${others.length} more` : ''}` : 'All up'}
-    </Link>
   );
 }

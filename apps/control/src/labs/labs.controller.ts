@@ -60,18 +60,18 @@ export class LabsController {
     return { released: this.runner.next() };
   }
 
-  /** Streams one `LabEvent` per line. The lab stops if the client disconnects. */
+  /** Streams one `LabEvent` per line. Unless it is detached, the lab stops if the client disconnects. */
   @Post(':name/runs')
   @UseGuards(AdminTokenGuard)
   async run(
     @Param('name') name: string,
-    @Body({ schema: labRequest }) { options: typed, traffic, step }: LabRequest,
+    @Body({ schema: labRequest }) { options: typed, traffic, step, detach }: LabRequest,
     @Res() reply: FastifyReply,
   ): Promise<void> {
     const stopping = new AbortController();
-    reply.raw.once('close', () =>
-      stopping.abort(new Error('The client that started it has disconnected')),
-    );
+    const hangUp = (): void =>
+      stopping.abort(new Error('The client that started it has disconnected'));
+    if (!detach) reply.raw.once('close', hangUp);
 
     const named = await labNamed(name);
     const lab = traffic ? throwIfRefused(await loadLabWithTraffic(named, traffic)) : named;
@@ -81,9 +81,10 @@ export class LabsController {
     const events = new PassThrough();
     const run = throwIfRefused(
       await this.runner.start({ lab, options, step }, stopping, (event) => {
-        events.write(`${JSON.stringify(event)}\n`);
+        if (!detach) events.write(`${JSON.stringify(event)}\n`);
       }),
     );
+    if (detach) return void reply.status(202).send({ lab: run.lab });
     reply.status(201).type('application/x-ndjson').send(events);
     // JSON may start with spaces.
     const keepAlive = setInterval(() => events.write(' '), KEEP_ALIVE_MS);

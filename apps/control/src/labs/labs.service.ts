@@ -1,9 +1,15 @@
-import { refuse, type Figures, type LabEvent, type Refusal } from '@doorbuster/contracts';
+import {
+  refuse,
+  type EndedLab,
+  type Figures,
+  type LabEvent,
+  type Refusal,
+} from '@doorbuster/contracts';
 import { spokenName } from '@doorbuster/formatting';
 import { HOLD_SECONDS, runLab, type FoundLab, type RunValues } from '@doorbuster/lab-runner';
-import { isBug, Log } from '@doorbuster/service-kit';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { ControlRig } from '../rig/control-rig.js';
+import { FailuresService } from '../rig/failures.service.js';
 import { ChartMarksService } from '../scenario/chart-marks.service.js';
 import { CrowdService } from '../scenario/crowd.service.js';
 import { ShardCapService } from '../scenario/shard-cap.service.js';
@@ -15,6 +21,8 @@ export interface LabRunRequest {
   step?: boolean;
 }
 
+type LastEvent = Extract<LabEvent, { type: 'result' | 'error' }>;
+
 export interface LabRun {
   lab: string;
   /** Resolves when the lab's changes are undone. It never rejects: a failure is the last event. */
@@ -22,15 +30,19 @@ export interface LabRun {
   stopping: AbortController;
 }
 
+const STOPPED = new Error('It was stopped in the control room');
+
 /** Runs one lab at a time, since labs switch settings and cap shards for the whole shop. */
 @Injectable()
 export class LabsService implements OnModuleDestroy {
+  progress: string | null = null;
+  ended: EndedLab | null = null;
   private current?: LabRun;
   private held?: { release: AbortController; timer: NodeJS.Timeout };
 
   constructor(
     private readonly rig: ControlRig,
-    private readonly log: Log,
+    private readonly failures: FailuresService,
     private readonly saved: SavedRunsService,
     private readonly crowd: CrowdService,
     private readonly cap: ShardCapService,
@@ -55,9 +67,15 @@ export class LabsService implements OnModuleDestroy {
         `The lab ${this.current.lab} is running, and only one can run at a time`,
       );
     }
-    const ended = this.run(order, stopping.signal, send).then((last) => {
+    [this.progress, this.ended] = ['Starting', null];
+    const follow = (event: LabEvent): void => {
+      if ('message' in event) this.progress = event.message;
+      send(event);
+    };
+    const ended = this.run(order, stopping.signal, follow).then((last) => {
       this.next();
-      this.current = undefined;
+      [this.current, this.progress] = [undefined, null];
+      this.ended = { lab: order.lab.name, at: Date.now(), ...outcomeOf(last, stopping.signal) };
       send(last);
     });
     return (this.current = { lab: order.lab.name, ended, stopping });
@@ -72,20 +90,20 @@ export class LabsService implements OnModuleDestroy {
     return held !== undefined;
   }
 
-  async stop(why: string): Promise<void> {
-    this.current?.stopping.abort(new Error(why));
+  async stop(why = STOPPED): Promise<void> {
+    this.current?.stopping.abort(why);
     await this.current?.ended;
   }
 
   onModuleDestroy(): Promise<void> {
-    return this.stop('Control is stopping');
+    return this.stop(new Error('Control is stopping'));
   }
 
   private async run(
     { lab, options, step }: LabRunRequest,
     signal: AbortSignal,
     send: (event: LabEvent) => void,
-  ): Promise<LabEvent> {
+  ): Promise<LastEvent> {
     try {
       // The control room's load and cap would distort the lab's figures.
       await Promise.all([this.crowd.stop(), this.cap.set(null)]);
@@ -96,8 +114,8 @@ export class LabsService implements OnModuleDestroy {
       return { type: 'result', result, savedAs: await this.saved.save(result) };
     } catch (error) {
       const cause = (signal.aborted ? signal.reason : error) as Error;
-      this.log.failure(isBug(cause) ? 'error' : 'warn', `The lab ${lab.name} ended early`, cause);
-      return { type: 'error', message: `The lab ended early. ${cause.message}` };
+      const explained = await this.failures.explain(cause, `The lab ${lab.name} ended early`);
+      return { type: 'error', message: `The lab ended early. ${explained}` };
     }
   }
 
@@ -109,4 +127,9 @@ export class LabsService implements OnModuleDestroy {
     send({ type: 'holding', message, figures });
     return release.signal;
   }
+}
+
+function outcomeOf(last: LastEvent, signal: AbortSignal): Pick<EndedLab, 'outcome' | 'cause'> {
+  if (last.type === 'result') return { outcome: last.result.verdict };
+  return signal.aborted ? { outcome: 'stopped' } : { outcome: 'ended-early', cause: last.message };
 }

@@ -1,9 +1,10 @@
 import { Module } from '@nestjs/common';
 import { ControlRig } from './control-rig.js';
+import { FailuresService } from './failures.service.js';
 
 /** Provides the connections to the shop that is being observed and tested. */
 @Module({
-  providers: [ControlRig],
-  exports: [ControlRig],
+  providers: [ControlRig, FailuresService],
+  exports: [ControlRig, FailuresService],
 })
 export class RigModule {}

@@ -12,9 +12,12 @@ import {
   Header,
   HttpCode,
   Post,
+  Req,
   UseGuards,
   UseInterceptors,
 } from '@nestjs/common';
+import type { FastifyRequest } from 'fastify';
+import { AdminToken } from '../access/admin-token.js';
 import { AdminTokenGuard } from '../access/admin-token.guard.js';
 import { HideAddressesInterceptor } from '../access/hide-addresses.interceptor.js';
 import { ActionsService } from './actions/actions.service.js';
@@ -26,13 +29,16 @@ export class RoomController {
   constructor(
     private readonly view: SnapshotService,
     private readonly actions: ActionsService,
+    private readonly adminToken: AdminToken,
   ) {}
 
   /** Long polling: waits for the next snapshot. */
   @Get('next')
   @Header('cache-control', 'no-store')
-  next(): Promise<Snapshot> {
-    return this.view.next();
+  async next(@Req() request: FastifyRequest): Promise<Snapshot> {
+    const snapshot = await this.view.next();
+    if (!snapshot.endedLab || this.adminToken.isIn(request)) return snapshot;
+    return { ...snapshot, endedLab: { ...snapshot.endedLab, cause: undefined } };
   }
 
   /** Lets the page check a token before it offers any action. */

@@ -8,11 +8,20 @@ import { FaultsService } from './actions/faults.service.js';
 import { SlotMovesService } from './actions/slot-moves.service.js';
 import { SnapshotService } from './live/snapshot.service.js';
 import { RoomController } from './room.controller.js';
+import { PutBackService } from './undo/put-back.service.js';
+import { UndoLog } from './undo/undo-log.js';
 
 /** The API of the control room page: live snapshots, and the admin's actions. */
 @Module({
   imports: [AccessModule, LabsModule, RigModule, ScenarioModule],
   controllers: [RoomController],
-  providers: [ActionsService, FaultsService, SlotMovesService, SnapshotService],
+  providers: [
+    ActionsService,
+    FaultsService,
+    PutBackService,
+    SlotMovesService,
+    SnapshotService,
+    UndoLog,
+  ],
 })
 export class RoomModule {}

@@ -3,7 +3,7 @@ import { settingNames, settings } from '@doorbuster/contracts';
 import type { RoomSwitch, Settings } from '@doorbuster/contracts';
 
 /** Every setting that is either on or off. The remedies are among them, from their registries. */
-export const switchNames = settingNames.filter((name) => {
+const switchNames = settingNames.filter((name) => {
   const { accepts } = settings[name];
   return Array.isArray(accepts) && accepts.join() === 'on,off';
 });

@@ -37,7 +37,7 @@ export class CrowdService implements OnModuleDestroy {
       const products = hasTail ? TAIL.products : await context.shop.countProducts();
 
       await this.end();
-      [this.current, this.failure] = [{ ...plan, endsAt: null }, null];
+      this.current = { ...plan, endsAt: null };
       const ended = context
         .scope(() => this.send(context, plan, products))
         .catch((error: unknown) => {
@@ -64,6 +64,7 @@ export class CrowdService implements OnModuleDestroy {
   private async end(): Promise<void> {
     this.run?.stopping.abort();
     await this.run?.ended;
+    this.failure = null;
   }
 
   private async send(context: LabContext, plan: CrowdPlan, products: number): Promise<void> {

@@ -33,6 +33,11 @@ export function listSlots({ slots }: ClusterNode): number[] {
   );
 }
 
+/** The slots that are half moved to or from a node. Only its own view of the cluster has them. */
+export function openSlotsOf({ migrating, importing }: ClusterNode): number[] {
+  return [...migrating.keys(), ...importing.keys()];
+}
+
 /** Equal for two views that agree on members, roles and slots. */
 export function layoutOf(view: ClusterNode[]): string {
   return view

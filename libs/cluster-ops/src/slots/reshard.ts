@@ -29,6 +29,8 @@ export interface MoveOptions {
   slotsPerSecond?: number;
   /** Stops after the current step, with no slot half moved, and throws the signal's reason. */
   signal?: AbortSignal;
+  /** Receives the plan before the first slot moves. If it throws, nothing moves. */
+  beforeMoving?: (moves: Move[]) => Promise<void>;
   onProgress?: (progress: Progress) => void;
 }
 
@@ -61,7 +63,9 @@ export async function planAndMove(
   }
   const primaries = await readPrimaries(admin);
   const moves = await plan(primaries);
-  return { moves, keys: dryRun ? 0 : await executeMoves(admin, moves, primaries, options) };
+  if (dryRun) return { moves, keys: 0 };
+  await options.beforeMoving?.(moves);
+  return { moves, keys: await executeMoves(admin, moves, primaries, options) };
 }
 
 /** Runs `work` under the resharding lock, on a cluster with no slot half moved. */

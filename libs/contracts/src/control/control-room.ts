@@ -5,6 +5,7 @@
 import { z } from 'zod';
 import { productId, text, wholeNumber } from '../fields.js';
 import type { ShopHotKeys } from './hot-keys.js';
+import type { LabResult } from './labs.js';
 
 export const ROOM_PATH = '/api/room';
 
@@ -20,6 +21,10 @@ export interface RoomNode {
   follows: string | null;
   slots: [first: number, last: number][];
   answers: boolean;
+  /** It started a few seconds ago, and later than control. A crash can be too short to see otherwise. */
+  hasJustRestarted: boolean;
+  /** Slots that are half moved to or from this node. */
+  openSlots: number[];
   /** Over the last second. Null until the node has answered twice. */
   load: {
     commandsPerSecond: number;
@@ -51,6 +56,20 @@ export interface Mark {
   text: string;
 }
 
+/** The steps of the guide that the shop's present state does not show. */
+export interface GuideProgress {
+  crowdSent: boolean;
+  keyFound: boolean;
+}
+
+export interface EndedLab {
+  lab: string;
+  at: number;
+  outcome: LabResult['verdict'] | 'stopped' | 'ended-early';
+  /** Why it ended early. Only the admin gets this, because it may quote k6's output. */
+  cause?: string;
+}
+
 export interface Snapshot {
   /** Control's clock, in ms since 1970. */
   at: number;
@@ -65,6 +84,7 @@ export interface Snapshot {
     deadLetters: number;
     partitionsAway: number;
   }[];
+  /** `url` is empty for a service that has no replica at all. */
   services: { service: string; url: string; answers: boolean }[];
   postgresAnswers: boolean;
   switches: RoomSwitch[];
@@ -74,7 +94,12 @@ export interface Snapshot {
   crowd: (CrowdPlan & { endsAt: number | null }) | null;
   /** Why the last crowd ended early, if it did so by itself. */
   crowdFailure: string | null;
+  guide: GuideProgress;
   lab: string | null;
+  /** What the running lab is doing. */
+  labProgress: string | null;
+  /** The last lab, until the next lab or crowd starts. */
+  endedLab: EndedLab | null;
   marks: Mark[];
 }
 
@@ -106,12 +131,17 @@ export const roomAction = z.discriminatedUnion('type', [
   action('move-slots', { cluster, first: slot, last: slot, to: name }),
   action('rebalance', { cluster, by: z.enum(['slots', 'load']) }),
   action('audit', {}),
+  action('stop-lab', {}),
   action('reset', {}),
 ]);
 export type RoomAction = z.infer<typeof roomAction>;
 
 export interface ActionOutcome {
   message: string;
+  /** The steps of an action that has several. */
+  done?: string[];
+  /** What the action could not do, each with the reason. */
+  notDone?: string[];
   /** What the audit found wrong. */
   breaches?: string[];
 }

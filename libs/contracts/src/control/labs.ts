@@ -42,6 +42,8 @@ export const labRequest = z.strictObject({
   traffic: z.union([trafficFile, logExcerpt]).optional(),
   /** Holds each variant under load, until a post to `NEXT_STEP_PATH`. */
   step: z.boolean().optional(),
+  /** Replies at once with 202. The lab then runs until it ends, or until the action `stop-lab`. */
+  detach: z.boolean().optional(),
 });
 export type LabRequest = z.infer<typeof labRequest>;
 

@@ -2,33 +2,41 @@ import { audit } from '@doorbuster/audit';
 import { requireLabClusters } from '@doorbuster/cluster-ops';
 import {
   refuse,
-  settings,
   type ActionOutcome,
   type RoomAction,
   type SettingName,
 } from '@doorbuster/contracts';
 import { parseSetting } from '@doorbuster/platform/admin';
-import { spokenName } from '@doorbuster/formatting';
 import { readRemedies } from '@doorbuster/redis-patterns';
 import { isBug, RefusalException, throwIfRefused } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
+import pLimit from 'p-limit';
 import { LabsService } from '../../labs/labs.service.js';
 import { ControlRig } from '../../rig/control-rig.js';
+import { FailuresService } from '../../rig/failures.service.js';
 import { ChartMarksService } from '../../scenario/chart-marks.service.js';
 import { CrowdService } from '../../scenario/crowd.service.js';
 import { ShardCapService } from '../../scenario/shard-cap.service.js';
-import { switchNames } from '../switches.js';
+import { SnapshotService } from '../live/snapshot.service.js';
+import { PutBackService } from '../undo/put-back.service.js';
+import { UndoLog } from '../undo/undo-log.js';
 import { FaultsService } from './faults.service.js';
+import { describeSwitch } from './outcomes.js';
 import { SlotMovesService } from './slot-moves.service.js';
 
 /** These actions are safe on any Redis. All others are allowed only on the stack's own servers. */
 const isHarmless = (action: RoomAction): boolean =>
-  ['audit', 'switch', 'stop-crowd', 'reset'].includes(action.type) ||
+  ['audit', 'switch', 'stop-crowd', 'stop-lab', 'reset'].includes(action.type) ||
   (action.type === 'cap' && action.perSecond === null);
+
+/** These write or read the undo log, so they take turns. */
+const USES_UNDO_LOG = ['set-scene', 'switch', 'isolate', 'move-slots', 'rebalance', 'reset'];
 
 /** Performs an admin's action from the control room, and marks it on the charts. */
 @Injectable()
 export class ActionsService {
+  private readonly mutex = pLimit(1);
+
   constructor(
     private readonly rig: ControlRig,
     private readonly crowd: CrowdService,
@@ -37,33 +45,42 @@ export class ActionsService {
     private readonly slots: SlotMovesService,
     private readonly labs: LabsService,
     private readonly marks: ChartMarksService,
+    private readonly undoLog: UndoLog,
+    private readonly putBack: PutBackService,
+    private readonly snapshots: SnapshotService,
+    private readonly failures: FailuresService,
   ) {}
 
   async perform(action: RoomAction): Promise<ActionOutcome> {
-    if (this.labs.running && action.type !== 'reset') {
+    if (this.labs.running && action.type !== 'reset' && action.type !== 'stop-lab') {
       const detail = `The lab ${this.labs.running} is running, and this would distort its figures`;
       throw new RefusalException(refuse('conflict', detail));
     }
     try {
       if (!isHarmless(action)) await requireLabClusters(Object.values(this.rig.admins));
-      const outcome = await this.dispatch(action);
+      const outcome = await (USES_UNDO_LOG.includes(action.type)
+        ? this.mutex(() => this.dispatch(action))
+        : this.dispatch(action));
       return typeof outcome === 'string' ? { message: outcome } : outcome;
     } catch (error) {
-      if (error instanceof RefusalException || isBug(error)) throw error;
+      // To fetch, a server that does not answer is a TypeError.
+      const isFault = isBug(error) && (error as Error).message !== 'fetch failed';
+      if (error instanceof RefusalException || isFault) throw error;
       // For example, "The cluster has no spare node". The admin may see this, and can act on it.
-      throw new RefusalException(refuse('conflict', (error as Error).message));
+      throw new RefusalException(refuse('conflict', await this.failures.explain(error)));
     }
   }
 
   private async dispatch(action: RoomAction): Promise<string | ActionOutcome> {
     switch (action.type) {
       case 'set-scene':
-        await this.applySettings(Object.keys(readRemedies) as SettingName[], () => 'off');
-        await this.cap.set(action.cap);
-        return this.marked('Scene set');
+        await this.changeSettings(Object.keys(readRemedies) as SettingName[], 'off');
+        this.snapshots.restartGuide();
+        return this.setCap(action.cap, 'Scene set');
       case 'start-crowd': {
         const { product, share, rate, seconds } = action;
         await this.crowd.start({ product, share, rate, seconds });
+        this.labs.ended = null;
         return this.marked('Crowd sent');
       }
       case 'stop-crowd':
@@ -71,12 +88,14 @@ export class ActionsService {
         return this.marked('Crowd stopped');
       case 'switch': {
         const { name, text } = throwIfRefused(parseSetting(action.name, action.on ? 'on' : 'off'));
-        await this.rig.platform.set(name, text);
-        return this.marked(`${spokenName(name).replace(/^./, (c) => c.toUpperCase())} ${text}`);
+        await this.changeSettings([name], text);
+        return this.marked(describeSwitch(name, text));
       }
       case 'cap':
-        await this.cap.set(action.perSecond);
-        return this.marked(action.perSecond ? `Cap ${action.perSecond}/s` : 'Cap lifted');
+        return this.setCap(
+          action.perSecond,
+          action.perSecond ? `Cap ${action.perSecond}/s` : 'Cap lifted',
+        );
       case 'node':
         return this.faults.node(action);
       case 'service':
@@ -89,13 +108,23 @@ export class ActionsService {
         return this.slots.rebalance(action);
       case 'audit':
         return this.audit();
-      case 'reset':
-        await this.labs.stop('Everything was put back in the control room');
-        await Promise.all([this.crowd.stop(), this.cap.set(null)]);
-        await this.applySettings(switchNames, (name) => settings[name].defaultText);
-        await this.slots.restore();
-        return this.marked('Everything put back');
+      case 'stop-lab':
+        if (!this.labs.running) return 'No lab is running';
+        await this.labs.stop();
+        return this.marked('Lab stopped');
+      case 'reset': {
+        const outcome = await this.putBack.run();
+        this.snapshots.restartGuide();
+        if (outcome.done?.length) this.marks.add(outcome.message);
+        return outcome;
+      }
     }
+  }
+
+  private async setCap(perSecond: number | null, mark: string): Promise<ActionOutcome> {
+    const uncapped = await this.cap.set(perSecond);
+    const notDone = uncapped.map((name) => `${name} does not answer, and is capped when it does`);
+    return { message: this.marked(mark), notDone };
   }
 
   private async audit(): Promise<ActionOutcome> {
@@ -107,15 +136,11 @@ export class ActionsService {
     };
   }
 
-  /** Changes those of the named settings that differ from the wanted value. */
-  private async applySettings(
-    names: SettingName[],
-    wanted: (name: SettingName) => string,
-  ): Promise<void> {
-    for (const { name, value } of await this.rig.platform.settings()) {
-      if (names.includes(name) && value !== wanted(name)) {
-        await this.rig.platform.set(name, wanted(name));
-      }
+  private async changeSettings(names: SettingName[], wanted: string): Promise<void> {
+    await this.undoLog.rememberSettings(names);
+    for (const { name, value, overridden } of await this.rig.platform.settings()) {
+      if (names.includes(name) && (overridden || value !== wanted))
+        await this.rig.platform.set(name, wanted);
     }
   }
 

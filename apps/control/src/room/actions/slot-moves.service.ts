@@ -1,35 +1,56 @@
 import { isolate, planOwners, rebalanceByLoad, rebalanceBySlots } from '@doorbuster/cluster-ops';
-import { reshard, restoreLayout } from '@doorbuster/cluster-ops';
-import type { ClusterAdmin, ClusterName, ClusterNode, Resharded } from '@doorbuster/cluster-ops';
-import { refuse, type RoomAction } from '@doorbuster/contracts';
+import { reshard } from '@doorbuster/cluster-ops';
+import type {
+  ClusterAdmin,
+  ClusterName,
+  ClusterNode,
+  MoveOptions,
+  Progress,
+  Resharded,
+} from '@doorbuster/cluster-ops';
+import { refuse, type ActionOutcome, type RoomAction } from '@doorbuster/contracts';
 import { RefusalException } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
-import pLimit from 'p-limit';
 import { ControlRig } from '../../rig/control-rig.js';
+import { FailuresService } from '../../rig/failures.service.js';
 import { ChartMarksService } from '../../scenario/chart-marks.service.js';
+import { UndoLog } from '../undo/undo-log.js';
 import { findMember } from './find-member.js';
+import { describeMoves, describeRebalance, slotCount } from './outcomes.js';
 
-/** Moves slots, and remembers where they were before the first move. */
+/** Moves slots, after writing to the undo log where they were. */
 @Injectable()
 export class SlotMovesService {
-  private readonly original = new Map<ClusterName, ClusterNode[]>();
-  private readonly mutex = pLimit(1);
-
   constructor(
     private readonly rig: ControlRig,
     private readonly marks: ChartMarksService,
+    private readonly undoLog: UndoLog,
+    private readonly failures: FailuresService,
   ) {}
 
-  isolate(key: string): Promise<string> {
-    return this.move('cache', 'Isolated a key', (admin) => isolate(admin, key));
+  async isolate(key: string): Promise<ActionOutcome> {
+    const result = await this.move('cache', 'Isolated a key', (admin, options) =>
+      isolate(admin, key, options),
+    );
+    return describeMoves(result, 'That key already has a shard of its own');
   }
 
-  rebalance({ cluster, by }: RoomAction & { type: 'rebalance' }): Promise<string> {
-    const level = by === 'load' ? rebalanceByLoad : rebalanceBySlots;
-    return this.move(cluster, `Rebalanced ${cluster} by ${by}`, level);
+  async rebalance({ cluster, by }: RoomAction & { type: 'rebalance' }): Promise<ActionOutcome> {
+    const rebalance = by === 'load' ? rebalanceByLoad : rebalanceBySlots;
+    const result = await this.move(
+      cluster,
+      `Moved ${cluster} slots by ${by === 'load' ? 'load' : 'count'}`,
+      rebalance,
+    );
+    return describeRebalance(result, await this.rig.admins[cluster].topology());
   }
 
-  async range({ cluster, first, last, to }: RoomAction & { type: 'move-slots' }): Promise<string> {
+  async range({
+    cluster,
+    first,
+    last,
+    to,
+  }: RoomAction & { type: 'move-slots' }): Promise<ActionOutcome> {
     const node = await findMember(this.rig.admins[cluster], cluster, to);
     if (first > last) {
       throw new RefusalException(
@@ -43,32 +64,33 @@ export class SlotMovesService {
     }
     const owners = new Map<number, ClusterNode>();
     for (let slot = first; slot <= last; slot++) owners.set(slot, node);
-    return this.move(cluster, `Slots to ${node.name}`, (admin) =>
-      reshard(admin, (primaries) => planOwners(primaries, owners)),
+    const result = await this.move(cluster, `Slots to ${node.name}`, (admin, options) =>
+      reshard(admin, (primaries) => planOwners(primaries, owners), options),
     );
+    return describeMoves(result, `${node.name} already owns those slots`);
   }
 
-  restore(): Promise<void> {
-    return this.mutex(async () => {
-      for (const [cluster, layout] of this.original) {
-        await restoreLayout(this.rig.admins[cluster], layout);
-        this.original.delete(cluster);
-      }
-    });
-  }
-
-  private move(
+  private async move(
     cluster: ClusterName,
     mark: string,
-    work: (admin: ClusterAdmin) => Promise<Resharded>,
-  ): Promise<string> {
-    return this.mutex(async () => {
-      const admin = this.rig.admins[cluster];
-      if (!this.original.has(cluster)) this.original.set(cluster, await admin.topology());
-      const { moves, keys } = await work(admin);
-      this.marks.add(mark);
-      const slots = moves.reduce((sum, move) => sum + move.slots.length, 0);
-      return slots === 0 ? 'No move would help' : `Slots moved: ${slots}. Keys moved: ${keys}`;
-    });
+    work: (admin: ClusterAdmin, options: MoveOptions) => Promise<Resharded>,
+  ): Promise<Resharded> {
+    const admin = this.rig.admins[cluster];
+    let moved: Progress | undefined;
+    try {
+      const result = await work(admin, {
+        beforeMoving: async (moves) =>
+          this.undoLog.rememberOwners(cluster, moves, await admin.topology()),
+        onProgress: (progress) => (moved = progress),
+      });
+      if (result.moves.length > 0) this.marks.add(mark);
+      return result;
+    } catch (error) {
+      if (!moved) throw error;
+      const part = `The move stopped after ${slotCount(moved.slots)} of ${moved.totalSlots}`;
+      throw new RefusalException(
+        refuse('conflict', `${part}. ${await this.failures.explain(error)}`),
+      );
+    }
   }
 }

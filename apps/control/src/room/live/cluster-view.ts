@@ -1,12 +1,17 @@
-import { loadBetween, readLoad } from '@doorbuster/cluster-ops';
+import { loadBetween, openSlotsOf, readLoad } from '@doorbuster/cluster-ops';
 import type { ClusterAdmin, ClusterNode, NodeLoad } from '@doorbuster/cluster-ops';
 import type { RoomNode } from '@doorbuster/contracts';
 import { Probes } from './probes.js';
+
+const JUST_RESTARTED_SECONDS = 10;
+
+type Condition = Pick<RoomNode, 'hasJustRestarted' | 'openSlots'>;
 
 /** One cluster's nodes and their load, from CLUSTER NODES and INFO, which do not count as load. */
 export class ClusterView {
   private readonly topology = new Probes<ClusterNode[]>();
   private readonly loads = new Probes<NodeLoad>();
+  private readonly conditions = new Probes<Condition>(900);
 
   constructor(private readonly admin: ClusterAdmin) {}
 
@@ -14,15 +19,30 @@ export class ClusterView {
     const nodes = (await this.topology.latest('nodes', () => this.admin.topology())) ?? [];
     const describe = async (node: ClusterNode): Promise<RoomNode> => {
       const { name, address, role, slots } = node;
-      const { latest, earlier } = await this.loads.read(address, () => readLoad(this.admin, node));
+      const [{ latest, earlier }, condition] = await Promise.all([
+        this.loads.read(address, () => readLoad(this.admin, node)),
+        this.conditions.latest(address, () => this.readCondition(node)),
+      ]);
       return {
         ...{ name, address, role, slots },
+        ...(condition ?? { hasJustRestarted: false, openSlots: [] }),
         follows: nodes.find(({ id }) => id === node.primaryId)?.address ?? null,
         answers: latest !== undefined,
         load: latest && earlier ? ratesOf(loadBetween(earlier.value, latest.value)) : null,
       };
     };
     return Promise.all(nodes.map(describe));
+  }
+
+  private async readCondition(node: ClusterNode): Promise<Condition> {
+    const [info, self] = await Promise.all([
+      this.admin.node(node).info('server'),
+      this.admin.describe(node),
+    ]);
+    const upSeconds = Number(/^uptime_in_seconds:(\d+)/m.exec(info)?.[1]);
+    // Redis counts whole seconds.
+    const hasJustRestarted = upSeconds + 1 < Math.min(JUST_RESTARTED_SECONDS, process.uptime());
+    return { hasJustRestarted, openSlots: openSlotsOf(self) };
   }
 }
 

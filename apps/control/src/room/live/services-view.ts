@@ -1,31 +1,39 @@
 import type { RoomReads, Snapshot } from '@doorbuster/contracts';
-import type { ServiceRegistry, Replica } from '@doorbuster/service-kit';
-import { LRUCache } from 'lru-cache';
+import type { Database, ServiceRegistry } from '@doorbuster/service-kit';
+import { listServices, type Registration, type ReplicaState } from './list-services.js';
 import { Probes } from './probes.js';
 import { parseReadCounters, readRates, type ReadCounters } from './read-rates.js';
 
-const REMEMBER_MS = 60_000;
+/** Not `live_replicas`, which leaves out a replica ten seconds after its last heartbeat. */
+const REGISTRATIONS = `
+  SELECT service, url, extract(epoch FROM now() - seen_at)::float AS "secondsSinceHeartbeat"
+  FROM platform.replicas WHERE seen_at > now() - interval '1 day'`;
 
 /** Reads the services' `/healthz` and `/metrics`, which are not rate-limited or counted. */
 export class ServicesView {
-  /** A dead replica leaves the service registry. It is remembered here, to be shown as down. */
-  private readonly seen = new LRUCache<string, Replica>({ max: 500, ttl: REMEMBER_MS });
-  private readonly checks = new Probes<string>(900);
+  private readonly registry = new Probes<Registration[]>(900);
+  /** It stays in use while Postgres is unavailable. */
+  private registered?: Registration[];
+  private readonly checks = new Probes<ReplicaState>(900);
   private readonly counters = new Probes<ReadCounters>();
 
-  constructor(private readonly services: ServiceRegistry) {}
+  constructor(
+    private readonly services: ServiceRegistry,
+    private readonly database: Database,
+  ) {}
 
-  health(): Promise<Snapshot['services']> {
-    for (const replica of this.services.replicas) this.seen.set(replica.url, replica);
-    const replicas = [...this.seen.values()].sort(
-      (a, b) => a.service.localeCompare(b.service) || a.url.localeCompare(b.url),
-    );
-    return Promise.all(
-      replicas.map(async ({ service, url }) => {
-        const answer = await this.checks.latest(url, () => fetchText(`${url}/healthz`));
-        return { service, url, answers: answer !== undefined };
-      }),
-    );
+  async health(): Promise<Snapshot['services']> {
+    const read = async (): Promise<Registration[]> =>
+      (await this.database.query<Registration>(REGISTRATIONS)).rows;
+    this.registered = (await this.registry.latest('all', read)) ?? this.registered;
+    const replicas =
+      this.registered ??
+      this.services.replicas.map((replica) => ({ ...replica, secondsSinceHeartbeat: 0 }));
+    const checked = replicas.map(async (replica) => ({
+      ...replica,
+      state: (await this.checks.latest(replica.url, () => checkHealth(replica.url))) ?? 'silent',
+    }));
+    return listServices(await Promise.all(checked));
   }
 
   async reads(): Promise<RoomReads | null> {
@@ -35,6 +43,16 @@ export class ServicesView {
         this.counters.read(url, () => fetchText(`${url}/metrics`).then(parseReadCounters)),
       );
     return readRates(await Promise.all(readings));
+  }
+}
+
+async function checkHealth(url: string): Promise<ReplicaState> {
+  try {
+    await fetchText(`${url}/healthz`);
+    return 'answers';
+  } catch (error) {
+    // Only a failed connection has a cause, such as ECONNREFUSED.
+    return (error as Error).cause ? 'gone' : 'silent';
   }
 }
 

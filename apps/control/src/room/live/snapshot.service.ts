@@ -14,6 +14,7 @@ import { LabsService } from '../../labs/labs.service.js';
 import { ControlRig } from '../../rig/control-rig.js';
 import { ChartMarksService } from '../../scenario/chart-marks.service.js';
 import { CrowdService } from '../../scenario/crowd.service.js';
+import { advanceGuide, NOT_STARTED } from '../../scenario/guide-progress.js';
 import { describeSwitches } from '../switches.js';
 import { ClusterView } from './cluster-view.js';
 import { Probes } from './probes.js';
@@ -33,6 +34,7 @@ export class SnapshotService {
   private readonly queues = new Probes<TopicStats[]>();
   private readonly postgres = new Probes<unknown>(900);
   private dueAt = 0;
+  private guide = NOT_STARTED;
 
   constructor(
     private readonly rig: ControlRig,
@@ -44,7 +46,7 @@ export class SnapshotService {
   ) {
     this.cache = new ClusterView(rig.admins.cache);
     this.state = new ClusterView(rig.admins.state);
-    this.services = new ServicesView(services);
+    this.services = new ServicesView(services, rig.database);
   }
 
   next(): Promise<Snapshot> {
@@ -53,6 +55,10 @@ export class SnapshotService {
       this.dueAt = performance.now() + EVERY_MS;
       return this.take();
     });
+  }
+
+  restartGuide(): void {
+    this.guide = NOT_STARTED;
   }
 
   private async take(): Promise<Snapshot> {
@@ -66,6 +72,8 @@ export class SnapshotService {
       this.queues.latest('all', () => queueStats(rig.state)),
       this.postgres.latest('ping', () => rig.database.query('SELECT 1')),
     ]);
+    const [cap, crowd] = [rig.caps.cache ?? null, this.crowd.current];
+    this.guide = advanceGuide(this.guide, { cap, crowd, hotKeys: hotKeys ?? null });
     return {
       at: Date.now(),
       clusters: { cache, state },
@@ -76,10 +84,13 @@ export class SnapshotService {
       services,
       postgresAnswers: postgres !== undefined,
       switches: describeSwitches(this.settings.current),
-      cap: rig.caps.cache ?? null,
-      crowd: this.crowd.current,
+      cap,
+      crowd,
       crowdFailure: this.crowd.failure,
+      guide: this.guide,
       lab: this.labs.running,
+      labProgress: this.labs.progress,
+      endedLab: this.labs.ended,
       marks: this.marks.recent,
     };
   }
