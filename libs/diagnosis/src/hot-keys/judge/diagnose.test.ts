@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { totalOf } from '../measurements.js';
 import { diagnose } from './diagnose.js';
 
+const BUSY = { cpuMs: 400 };
 const NODES = ['a', 'b', 'c'];
 const traffic = (key, byCommand, node = NODES[Math.floor(keySlot(key) / 5462)]) => {
   const perSecond = Object.values(byCommand).reduce((sum, rate) => sum + rate);
@@ -51,7 +52,7 @@ test.each(
     ['time-based-key', /date/, [traffic('orders:20310517', { zadd: 400 })]],
     ['herd', /refill lock/, [traffic('product:4242', { get: 200, set: 200 })], { keyMisses: 200 }],
     ['big-key', /Split/, [{ ...traffic('page', { get: 30 }), bytesPerSecond: 2e6 }]],
-    ['expensive-command', /Cache/, [{ ...traffic('visitors', { pfcount: 30 }), cpu: 0.3 }]],
+    ['expensive-command', /Cache/, [{ ...traffic('visitors', { pfcount: 30 }), cpu: 0.3 }], BUSY],
     ['uneven-slots', /Rebalance/, many(500, (id) => `page:${id}`, { get: 1 }, 'a')],
   ].map(([cause, remedy, keys, load]) => ({ cause, remedy, keys, load })),
 )('$cause is diagnosed, with the remedy $remedy', ({ cause, remedy, keys, load }) => {
@@ -114,6 +115,10 @@ test('a hash tag means nothing on a standalone server', () => {
   const standalone = { ...cluster, source: 'standalone', shards: cluster.shards.slice(0, 1) };
   expect(diagnose(cluster).findings).toHaveLength(1);
   expect(diagnose(standalone).findings).toEqual([]);
+});
+
+test('a command that only waited for a CPU is not expensive', () => {
+  expect(findings([{ ...traffic('unlucky', { get: 30 }), cpu: 0.3 }], { cpuMs: 10 })).toEqual([]);
 });
 
 test('one big reply is not a big key', () => {

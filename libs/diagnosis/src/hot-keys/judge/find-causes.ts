@@ -97,10 +97,12 @@ function costlyKeys(measurements: Measurements, show: ShowKey): Finding[] {
       const typical = medianOf(
         measurements.keys.filter((other) => other !== key).map(costOfCommand),
       );
-      const { seconds, isByCpu } = shardOf(measurements, key);
+      const { seconds, isByCpu, load } = shardOf(measurements, key);
       const count = Math.round(key.perSecond * seconds);
       const standsOut = typical !== null && costOfCommand(key) >= MIN_COST_RATIO * typical;
       if (count < MIN_COSTLY_COUNT || !standsOut) continue;
+      // Redis times a command by the clock, so a wait for a CPU looks like work. This figure does not.
+      if (figure === 'cpu' && load && load.cpuMs / load.timeMs < min) continue;
 
       const cost = costOfCommand(key);
       const each = figure === 'cpu' ? formatFigure(cost * 1000, 'ms') : formatFigure(cost, 'B');

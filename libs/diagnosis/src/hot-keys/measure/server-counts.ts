@@ -101,8 +101,12 @@ function pairsOf<Value>(flat: unknown[] = []): Map<string, Value> {
   );
 }
 
-/** A missing permission is passed on, so that the report can name it. */
+/**
+ * A missing permission is passed on, so that the report can name it. Only Redis 6.2 says "or its
+ * subcommand", and it has neither command.
+ */
 function ifNotOffered(error: unknown): undefined {
-  if (error instanceof ReplyError && !(error as Error).message.startsWith('NOPERM')) return;
+  const isForbidden = /^NOPERM(?!.*or its subcommand)/.test((error as Error).message);
+  if (error instanceof ReplyError && !isForbidden) return;
   throw error;
 }
