@@ -20,7 +20,7 @@ import {
   readStoredData,
 } from './observe.js';
 import { Client } from './workload/client.js';
-import { BROWSE_LIMIT, createFixtures, SETTINGS } from './workload/fixtures.js';
+import { BROWSE_LIMIT, createFixtures, DROP_LIMIT, SETTINGS } from './workload/fixtures.js';
 import { Workload } from './workload/workload.js';
 
 /** Two gateways to disagree, and two each of the services that take locks. */
@@ -75,6 +75,7 @@ async function run(stack: Stack, seed: number, minutes: number): Promise<History
     ...{ format: HISTORY_FORMAT, seed, minutes, browseLimit: BROWSE_LIMIT, storm, faults, books },
     supplied: fixtures.supplied,
     stapleId: fixtures.staple,
+    drop: { productId: fixtures.drop, perAccountLimit: DROP_LIMIT },
     skipped: planned.flat().filter((fault) => !isPossible(fault)),
     ops: client.ops.sort((a, b) => a.sentAt - b.sentAt),
     heard: workload.heard,

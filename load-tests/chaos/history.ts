@@ -4,7 +4,7 @@
  */
 import type { AuditReport } from '@doorbuster/audit';
 import type { SlotRange } from '@doorbuster/cluster-ops';
-import type { Line, OrderStatus, Receipt } from '@doorbuster/contracts';
+import type { Line, OrderStatus, QueuePlace, Receipt } from '@doorbuster/contracts';
 import type { SentWave } from './faults/flood.js';
 import type { PlannedFault } from './faults/schedule.js';
 
@@ -24,6 +24,8 @@ export type Intent = { account?: number; session?: number } & (
   /** `lines` are what the shopper saw, in the cart or on the products' pages. */
   | { kind: 'order'; key: string; lines: Line[]; cartRevision?: string }
   | { kind: 'read-order'; orderId: number }
+  /** A new account, and its request for a place in the drop's line. */
+  | { kind: 'register' | 'join' }
   /** The operator's requests about held orders. */
   | { kind: 'list-held' }
   | { kind: 'decide'; orderId: number; decision: 'charge' | 'decline' }
@@ -34,6 +36,7 @@ export type Kind = Intent['kind'];
 /** The fields of any route's reply that matter here. */
 export interface Body extends Partial<Receipt> {
   code?: string;
+  state?: QueuePlace['state'];
   token?: string;
   version?: number;
   priceCents?: number;
@@ -117,6 +120,8 @@ export interface History {
   supplied: { productId: number; units: number }[];
   /** What the steady buyers order. Missing in older histories, which had no such buyers. */
   stapleId?: number;
+  /** Missing in older histories too. */
+  drop?: { productId: number; perAccountLimit: number };
   /** From the start of the first round of faults to the end of the pause after the last. */
   storm: Span;
   ops: Op[];

@@ -29,6 +29,16 @@ const twin = (rest) => (history, first) => {
   history.ops.push(order(40, 503, { key: 'b', retryAfter: '1' }));
 };
 
+/** Makes the good history's order of 2 units one in a drop, and then applies `change`. */
+const inDrop = (change) => (history, first) => {
+  const refused = (code) => order(T, 409, { key: code, body: { code } });
+  const join = op('join', 21, 200, { account: 1, body: { state: 'admitted' } });
+  history.drop = { productId: 1, perAccountLimit: 2 };
+  history.ops.unshift(join, refused('limit-reached'), refused('not-admitted'));
+  change(history, first, join);
+};
+const second = twin({ key: 'b', cartRevision: null });
+
 test('a good history passes', () => {
   expect(judge({})).toMatchObject({ passed: true, breaches: [] });
 });
@@ -84,10 +94,17 @@ test.each([
   ['8', "another's cart", { ops: [op('read-cart', T, 200, { account: 2, body: { items: LINES } })] }],
   ['8', 'a made-up session', { ops: [probe(T, 200, 5), probe(90_001, 401, 5)] }],
   ['8', 'forged rights', { ops: [op('trespass', T, 200)] }],
+  ['10', 'an order above the limit', inDrop((h) => { h.drop.perAccountLimit = 1; })],
+  ['10', 'two orders that pass the limit together', inDrop(second)],
+  ['10', 'an order from an account that still waits', inDrop((_, __, join) => { join.body.state = 'waiting'; })],
+  ['10', "an order in another account's turn", inDrop((_, __, join) => { join.account = 2; })],
+  ['10', 'an order before the turn', inDrop((_, __, join) => { join.sentAt = join.endedAt = 95_000; })],
   ['failover', 'a slow failover', { ops: [probe(T + 7000, 401, 5), probe(90_001, 401, 5)], faults: [fault('kill', 'state primary', [T, T + 9000])] }],
   ['audit', 'a finding of the audit', (h) => { h.books.audit.push({ rule: 'sales-add-up', detail: '' }); }],
   ['progress', 'a shop that hardly answers', { ops: Array(100).fill(op('me', T, 503, { retryAfter: '1' })) }],
   ['progress', 'no order during the faults', (h) => { h.ops = h.ops.filter((o) => o.kind !== 'order' || o.sentAt > T); }],
+  ['progress', 'a limit that was never reached', inDrop((h) => { h.ops.splice(1, 1); })],
+  ['progress', 'a line that nobody tried to jump', inDrop((h) => { h.ops.splice(2, 1); })],
   ['progress', 'no fault', (h) => { h.faults = h.exits = []; }],
 ])('check %s, and no other, catches %s', (name, _, change) => {
   expect(broken(change)).toEqual([name]);
@@ -97,6 +114,11 @@ test.each([
 // prettier-ignore
 test.each([
   ['an order that was answered 503', twin({ key: 'b', cartRevision: null })],
+  ["a drop's whole limit", inDrop(() => {})],
+  ["a drop's limit again, after a decline", inDrop((h, first) => {
+    second(h, { ...first, status: 'declined', charges: [{ amountCents: 100, outcome: 'declined' }] });
+    h.books.stock[0].available += 2;
+  })],
   ['an old read within 100 ms', { ops: [read(10_100, 1)] }],
   ['an old read at a gateway that had no CPU', { ops: [read(10_300, 1)], stalls: [{ who: 'gateway-1', from: 10_000, to: 10_250 }] }],
   ['an old read within 1 s of a lost message', { ops: [read(11_000, 1)], faults: [fault('drop-connections', 'cache cluster', [9900, 9990])] }],

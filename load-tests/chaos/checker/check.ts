@@ -2,6 +2,7 @@
 import type { History } from '../history.js';
 import { shopKeepsAnswering } from './availability.js';
 import { boughtCartsStayGone, cartsKeepPrices } from './carts.js';
+import { dropKeepsItsRules } from './drops.js';
 import { Evidence, type Rule } from './evidence.js';
 import { failoverGapMs, shardsComeBack } from './failover.js';
 import { readsAreFresh } from './freshness.js';
@@ -30,6 +31,7 @@ const CHECKS: [name: string, summary: string, ...rules: Rule[]][] = [
   ['7', 'The shop keeps answering, within 2 s', shopKeepsAnswering],
   ['8', 'Shoppers see only what is theirs', shoppersSeeTheirOwn],
   ['9', 'No crowd or product stops other orders', ordersAreIsolated],
+  ['10', 'A drop keeps its limit and its line', dropKeepsItsRules],
   ['failover', 'A state shard serves again within 7 s', shardsComeBack],
   ['audit', 'The stored data and the rankings agree', auditPasses],
   ['progress', 'Enough succeeded for the run to count', enoughWasDone],

@@ -4,6 +4,7 @@
 import { groupBy } from '@doorbuster/redis-patterns';
 import type { Kind, Op } from '../history.js';
 import { cartPurchases } from './carts.js';
+import { untestedDropRules } from './drops.js';
 import { describe, succeeded, type Evidence, type Finding } from './evidence.js';
 
 /** After recovery, these must succeed on every gateway. */
@@ -70,6 +71,7 @@ export function* enoughWasDone(evidence: Evidence): Iterable<Finding> {
   if (!ops.some(({ status }) => status === 429)) yield tooLittle('The flood was never limited');
   if (heard.length === 0) yield tooLittle('No order event was received');
   if (evidence.hasBuyers) yield* [...untestedCartRules(evidence)].map(tooLittle);
+  yield* [...untestedDropRules(evidence)].map(tooLittle);
   if (faults.length === 0) yield { detail: 'No fault was caused' };
 }
 

@@ -1,6 +1,6 @@
 /**
  * Orders one product again and again. It never sells out or changes its price, and the buyer never
- * double-clicks, so the shop has no good reason to refuse any of these orders.
+ * double-clicks, so outside a drop the shop has no good reason to refuse any of these orders.
  */
 import { now, SETTLE_MS } from '../history.js';
 import { Customer, type Crowd } from './customer.js';

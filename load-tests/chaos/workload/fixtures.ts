@@ -4,6 +4,8 @@ import type { History } from '../history.js';
 
 export const PRICE_CENTS = 1000;
 export const BROWSE_LIMIT = 30;
+export const DROP_LIMIT = 5;
+const DROP_OPENS_IN_MS = 3000;
 export const PASSWORD = 'a shopper under chaos';
 
 /** Low enough that a modest load reaches the rate limit, makes a key hot, and sees declines. */
@@ -32,8 +34,10 @@ export interface Fixtures {
   staple: number;
   /** Other buyers order it, and a fault may hold its stock row. */
   contended: number;
+  /** It has a drop, which opens just after the workload starts and never sells out. */
+  drop: number;
   supplied: History['supplied'];
-  accounts: Record<'shoppers' | 'stapleBuyers' | 'contendedBuyers', Account[]>;
+  accounts: Record<'shoppers' | 'stapleBuyers' | 'contendedBuyers' | 'queueJumpers', Account[]>;
 }
 
 export async function createFixtures(
@@ -65,17 +69,24 @@ export async function createFixtures(
     return accounts;
   };
 
-  return {
+  const fixtures = {
     celebrity: await putOnSale('Celebrity', 1_000_000),
     quiet: await putOnSale('Quiet seller', 1_000_000),
     scarce: await putOnSale('Scarce', Math.ceil(minutes * 200)),
     staple: await putOnSale('Staple', 1_000_000),
     contended: await putOnSale('Contended', 1_000_000),
+    drop: await putOnSale('Drop', 1_000_000),
     supplied,
     accounts: {
       shoppers: await register('shopper', 9),
       stapleBuyers: await register('staple-buyer', 10),
       contendedBuyers: await register('contended-buyer', 2),
+      queueJumpers: await register('queue-jumper', 1),
     },
   };
+  await shop.administer(adminToken, 'PUT', `products/${fixtures.drop}/drop`, {
+    opensAt: new Date(Date.now() + DROP_OPENS_IN_MS).toISOString(),
+    perAccountLimit: DROP_LIMIT,
+  });
+  return fixtures;
 }

@@ -11,11 +11,13 @@ import type { OrderEvent } from '../history.js';
 import { Buyer } from './buyer.js';
 import type { Client } from './client.js';
 import type { Crowd } from './customer.js';
+import { DropFan } from './drop-fan.js';
 import { Operator } from './operator.js';
 import { Shopper } from './shopper.js';
 import { BROWSE_LIMIT, type Account, type Fixtures } from './fixtures.js';
 
 const STATE_SHARDS = 3;
+const DROP_FANS = 2;
 /** The readers cycle through this many products, so that they also read cached ones. */
 const LONG_TAIL = 499;
 /** More than a window, so that the forger's address starts each burst with a full allowance. */
@@ -44,6 +46,9 @@ export class Workload {
     }
     this.addBuyers(fixtures.accounts.stapleBuyers, fixtures.staple);
     this.addBuyers(fixtures.accounts.contendedBuyers, fixtures.contended);
+    // They never join the drop's line, so none of their orders may be accepted.
+    this.addBuyers(fixtures.accounts.queueJumpers, fixtures.drop);
+    for (let place = 1; place <= DROP_FANS; place++) this.addDropFans(`fan-${place}`);
     const operator = new Operator(client, adminToken, this.newRandom());
     this.repeat(1000, () => operator.act());
     for (const gateway of client.gateways) {
@@ -66,6 +71,16 @@ export class Workload {
       const buyer = new Buyer(this.crowd, account, this.newRandom(), productId);
       this.repeat(450, () => buyer.act());
     }
+  }
+
+  /** One after another, so that there are always orders that the limit must decide. */
+  private addDropFans(name: string): void {
+    const random = this.newRandom();
+    let fan: DropFan | undefined;
+    this.repeat(600, async (turn) => {
+      if (fan?.isTrying) await fan.act();
+      else fan = await DropFan.register(this.crowd, `${name}-${turn}@example.com`, random);
+    });
   }
 
   private repeat(pauseMs: number, act: (turn: number) => Promise<unknown>): void {
