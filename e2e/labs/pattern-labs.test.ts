@@ -13,6 +13,7 @@ test.each([
   ['big-key', '--members 20000'],
   ['rate-limit', '--limit 20'],
   ['saturation', '--duration 1 --rate 1500 --days 14'],
+  ['drop', '--stock 6 --limit 1 --people 30 --no-shows 0 --bot-accounts 2 --bot-rate 20'],
 ])('the %s lab passes its checks, and leaves nothing behind', async (lab, options) => {
   const settings = await stack.run('settings');
   const words = [...options.split(' '), '--checks', 'counts', '--json'];
@@ -21,6 +22,23 @@ test.each([
   expect(result).toMatchObject({ lab, passed: true });
   expect(await stack.run('settings')).toBe(settings);
   expect(childrenOfControl()).toEqual([]);
+});
+
+test('the drop lab deletes its drop when it is interrupted', async () => {
+  const drops = async () => (await stack.admin().get('/api/admin/drops')).body.items;
+  const before = await drops();
+  const words = 'lab drop --variants waitingRoom --stock 6 --people 300 --rate 10 --bot-rate 10';
+  const cli = stack.spawnCli(...words.split(' '));
+  try {
+    await eventually(async () => expect((await drops()).at(-1).waiting).toBeGreaterThan(1), {
+      timeoutMs: 60_000,
+    });
+  } finally {
+    cli.kill('SIGINT');
+  }
+  const control = stack.admin().at(stack.access.controlUrl);
+  await eventually(async () => expect((await control.get('/api/room/next')).body.lab).toBeNull());
+  expect((await drops()).map(({ id }) => id)).toEqual(before.map(({ id }) => id));
 });
 
 test('throwaway servers and their files are removed when control is killed', async () => {

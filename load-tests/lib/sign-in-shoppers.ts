@@ -2,7 +2,8 @@ import type { Account, ShopperTokens } from '@doorbuster/contracts';
 import { inParallel, type LabContext } from '@doorbuster/lab-runner';
 import { cartKey } from '@doorbuster/platform/keys';
 
-const SHOPPERS_PER_CALL = 2000;
+/** Few enough that a busy machine makes them within the deadline of a request. */
+const SHOPPERS_PER_CALL = 100;
 
 /** Makes new accounts, and returns their sessions, which soon expire. */
 export async function signInShoppers({ shop, rig }: LabContext, count: number): Promise<string[]> {
