@@ -3,6 +3,7 @@
  * admin token its addresses are replaced with aliases.
  */
 import { z } from 'zod';
+import type { Drop } from '../drops.js';
 import { productId, text, wholeNumber } from '../fields.js';
 import type { ShopHotKeys } from './hot-keys.js';
 import type { LabResult } from './labs.js';
@@ -87,6 +88,9 @@ export interface Snapshot {
   /** `url` is empty for a service that has no replica at all. */
   services: { service: string; url: string; answers: boolean }[];
   postgresAnswers: boolean;
+  /** Null while checkout does not answer. */
+  drops: Drop[] | null;
+  dropTurnSeconds: number;
   switches: RoomSwitch[];
   /** Commands per second that each cache shard may serve. */
   cap: number | null;
@@ -124,6 +128,7 @@ export const roomAction = z.discriminatedUnion('type', [
   action('start-crowd', crowdPlan.shape),
   action('stop-crowd', {}),
   action('switch', { name, on: z.boolean() }),
+  action('drop-turn', { seconds: wholeNumber(1, 3600) }),
   action('cap', { perSecond: cap.nullable() }),
   action('node', { cluster, address: name, fault: z.enum(['crash', 'freeze', 'fail-over']) }),
   action('service', { url: name, fault: z.enum(['crash', 'freeze']) }),

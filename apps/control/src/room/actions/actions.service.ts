@@ -26,11 +26,19 @@ import { SlotMovesService } from './slot-moves.service.js';
 
 /** These actions are safe on any Redis. All others are allowed only on the stack's own servers. */
 const isHarmless = (action: RoomAction): boolean =>
-  ['audit', 'switch', 'stop-crowd', 'stop-lab', 'reset'].includes(action.type) ||
+  ['audit', 'switch', 'drop-turn', 'stop-crowd', 'stop-lab', 'reset'].includes(action.type) ||
   (action.type === 'cap' && action.perSecond === null);
 
 /** These write or read the undo log, so they take turns. */
-const USES_UNDO_LOG = ['set-scene', 'switch', 'isolate', 'move-slots', 'rebalance', 'reset'];
+const USES_UNDO_LOG = [
+  'set-scene',
+  'switch',
+  'drop-turn',
+  'isolate',
+  'move-slots',
+  'rebalance',
+  'reset',
+];
 
 /** Performs an admin's action from the control room, and marks it on the charts. */
 @Injectable()
@@ -91,6 +99,9 @@ export class ActionsService {
         await this.changeSettings([name], text);
         return this.marked(describeSwitch(name, text));
       }
+      case 'drop-turn':
+        await this.changeSettings(['dropTurnSeconds'], String(action.seconds));
+        return this.marked(`Turns of ${action.seconds} s`);
       case 'cap':
         return this.setCap(
           action.perSecond,

@@ -4,11 +4,11 @@
  * flight).
  */
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ShopHotKeys, Snapshot } from '@doorbuster/contracts';
+import type { Drop, ShopHotKeys, Snapshot } from '@doorbuster/contracts';
 import { readHotKeys } from '@doorbuster/lab-runner';
-import { LiveSettings, queueStats, type TopicStats } from '@doorbuster/platform';
+import { DropsClient, LiveSettings, queueStats, type TopicStats } from '@doorbuster/platform';
 import { SingleFlight } from '@doorbuster/redis-patterns';
-import { ServiceRegistry } from '@doorbuster/service-kit';
+import { Deadline, ServiceRegistry } from '@doorbuster/service-kit';
 import { Injectable } from '@nestjs/common';
 import { LabsService } from '../../labs/labs.service.js';
 import { ControlRig } from '../../rig/control-rig.js';
@@ -23,6 +23,7 @@ import { ServicesView } from './services-view.js';
 /** A rate covers one second, so it is half a second old. With this wait it must stay under one. */
 const EVERY_MS = 330;
 const KEYS_SHOWN = 5;
+const DROPS_TIMEOUT_MS = 2000;
 
 @Injectable()
 export class SnapshotService {
@@ -33,6 +34,7 @@ export class SnapshotService {
   private readonly hotKeys = new Probes<ShopHotKeys>();
   private readonly queues = new Probes<TopicStats[]>();
   private readonly postgres = new Probes<unknown>(900);
+  private readonly drops = new Probes<Drop[]>(500);
   private dueAt = 0;
   private guide = NOT_STARTED;
 
@@ -42,6 +44,7 @@ export class SnapshotService {
     private readonly crowd: CrowdService,
     private readonly labs: LabsService,
     private readonly marks: ChartMarksService,
+    private readonly dropsClient: DropsClient,
     services: ServiceRegistry,
   ) {
     this.cache = new ClusterView(rig.admins.cache);
@@ -63,7 +66,7 @@ export class SnapshotService {
 
   private async take(): Promise<Snapshot> {
     const { rig } = this;
-    const [cache, state, services, reads, hotKeys, queues, postgres] = await Promise.all([
+    const [cache, state, services, reads, hotKeys, queues, postgres, drops] = await Promise.all([
       this.cache.read(),
       this.state.read(),
       this.services.health(),
@@ -71,6 +74,7 @@ export class SnapshotService {
       this.hotKeys.latest('all', () => readHotKeys(rig.platform, rig.cache)),
       this.queues.latest('all', () => queueStats(rig.state)),
       this.postgres.latest('ping', () => rig.database.query('SELECT 1')),
+      this.drops.latest('all', () => this.dropsClient.list(null, new Deadline(DROPS_TIMEOUT_MS))),
     ]);
     const [cap, crowd] = [rig.caps.cache ?? null, this.crowd.current];
     this.guide = advanceGuide(this.guide, { cap, crowd, hotKeys: hotKeys ?? null });
@@ -83,6 +87,8 @@ export class SnapshotService {
       queues: queues ?? [],
       services,
       postgresAnswers: postgres !== undefined,
+      drops: drops ?? null,
+      dropTurnSeconds: this.settings.current.dropTurnSeconds,
       switches: describeSwitches(this.settings.current),
       cap,
       crowd,
