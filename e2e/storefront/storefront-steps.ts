@@ -42,13 +42,18 @@ export async function stockedProduct(fields = {}) {
   return id;
 }
 
+/** The `storageState` of a browser that is signed in. */
+export const cookieOf = (token) => ({
+  cookies: [{ name: 'session', value: token, domain: new URL(shopUrl).hostname, path: '/' }],
+  origins: [],
+});
+
 /** A signed-in shopper on the cart page, with three of each product in it. */
 export async function openCartPage(...ids) {
   const [token] = (await admin.post('/api/admin/shoppers', { count: 1 })).body.tokens;
   const shopper = stack.client().as(token);
   for (const id of ids) await shopper.put(`/api/cart/items/${id}`, { quantity: 3 });
-  const cookies = [{ name: 'session', value: token, domain: new URL(shopUrl).hostname, path: '/' }];
-  const page = await visit('/cart', { storageState: { cookies, origins: [] } });
+  const page = await visit('/cart', { storageState: cookieOf(token) });
   await see(page, `Total for ${3 * ids.length} items`);
   return {
     page,

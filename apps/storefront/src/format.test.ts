@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { count, money, parseCount, parseMoney } from './format';
+import { count, duration, money, parseCount, parseMoney } from './format';
 
 test('a price or a count reads back as it is shown', () => {
   fc.assert(
@@ -25,3 +25,12 @@ test.each(['', '$', '.', '12,50', '1.999', '-1', '1e3', 'free'])('%j is refused'
   expect(parseMoney(typed)).toBeUndefined();
   expect(parseCount(typed)).toBeUndefined();
 });
+
+test.each([
+  [0, '0:00'],
+  [67, '1:07'],
+  [600, '10:00'],
+  [3723, '1:02:03'],
+  [36_000, '10:00:00'],
+  [86_405, '1 day 0:00:05'],
+])('%i seconds are shown as %s', (seconds, text) => expect(duration(seconds)).toBe(text));

@@ -63,6 +63,8 @@ export const sourceOf = (servedFrom: string): Source =>
 
 const PATTERNS: [route: RegExp, pattern: string][] = [
   [/^PUT .*\/stock$/, 'A Postgres row, and an outbox event'],
+  [/\/queue$/, 'A waiting room: sorted sets, spread over the shards'],
+  [/\/drops?$/, 'Postgres'],
   [/^PATCH /, 'Commit, then invalidation by pub/sub'],
   [/\/stock$/, 'Postgres, behind a half-second near cache'],
   [/\/place$/, "CRC16 of the key, and the gateway's slot map"],

@@ -9,7 +9,7 @@ import { useIsWatched } from './live';
 
 export const POLL_MS = 5000;
 /** How long the stream has to deliver a value. After a broken connection it needs about 1 s. */
-const GRACE_MS = 1500;
+export const GRACE_MS = 1500;
 
 // A value from an earlier visit to a page must not pass for the current one.
 for (const event of ['price', 'stock', 'figures']) client.setQueryDefaults([event], { gcTime: 0 });

@@ -8,7 +8,7 @@ import { withQuery } from '../api/with-query';
 import type { HubMessage, Stream, Subscription } from './messages';
 
 const MAX_PRODUCTS: typeof MAX_WATCHED_PRODUCTS = 20;
-const EVENTS = ['order', 'resync', 'price', 'stock', 'figures', 'boards'] as const;
+const EVENTS = ['order', 'resync', 'price', 'stock', 'figures', 'boards', 'drop', 'clock'] as const;
 const RETRY_MS = 2000;
 /**
  * Debounces reconnects, because a tab that goes from one product to the next changes its
@@ -24,6 +24,8 @@ export class Hub {
   private stream?: { source: EventSource; topics: string; carries: Stream };
   /** The stream's newest public events, for a tab that opens a page which it already carries. */
   private readonly latest = new Map<string, HubMessage>();
+  /** How far the server's clock is ahead of this device's. */
+  private clockOffsetMs?: number;
   private timer?: ReturnType<typeof setTimeout>;
 
   join(tab: MessagePort): void {
@@ -31,10 +33,16 @@ export class Hub {
       const isNew = !this.subscriptions.delete(tab);
       if (subscription) this.subscriptions.set(tab, subscription);
       if (subscription && isNew) tab.postMessage(this.streamStatus());
-      if (subscription) for (const message of this.latest.values()) tab.postMessage(message);
+      if (subscription) this.catchUp(tab);
       if (subscription?.accountId !== undefined) this.setAccount(subscription.accountId, tab);
       this.connectIn(DEBOUNCE_MS);
     };
+  }
+
+  private catchUp(tab: MessagePort): void {
+    if (this.clockOffsetMs !== undefined)
+      tab.postMessage({ event: 'clock', data: { nowMs: Date.now() + this.clockOffsetMs } });
+    for (const message of this.latest.values()) tab.postMessage(message);
   }
 
   private setAccount(accountId: number | null, knownTo: MessagePort): void {
@@ -49,32 +57,46 @@ export class Hub {
     this.timer = setTimeout(() => this.connect(), delayMs);
   }
 
+  private wanted(): NonNullable<Stream> {
+    const latestFirst = [...this.subscriptions.values()].reverse();
+    const any = (part: keyof Subscription): boolean => latestFirst.some((tab) => tab[part]);
+    const productIds = new Set(latestFirst.flatMap(({ productId }) => productId ?? []));
+    return {
+      productIds: [...productIds].slice(0, MAX_PRODUCTS).sort(),
+      boards: any('boards'),
+      drops: any('drop'),
+      orders: !!this.accountId && (!any('showsLine') || any('showsOrders') || any('awaitsOrder')),
+    };
+  }
+
   private connect(): void {
-    const latestFirst = [...this.subscriptions.values()]
-      .reverse()
-      .flatMap((subscription) => subscription.productId ?? []);
-    const productIds = [...new Set(latestFirst)].slice(0, MAX_PRODUCTS).sort();
-    const product = productIds.join();
-    const boards = [...this.subscriptions.values()].some((subscription) => subscription.boards);
     const { accountId } = this;
-    const topics = `${accountId} ${product} ${boards}`;
+    const carries = this.wanted();
+    const { productIds, boards, drops, orders } = carries;
+    const product = productIds.join();
+    const topics = JSON.stringify([accountId, carries]);
     if (this.stream?.topics === topics) return;
     this.stream?.source.close();
     this.stream = undefined;
     this.latest.clear();
-    if (!accountId && !product && !boards) return this.broadcast(this.streamStatus());
+    if (!orders && !product && !boards) return this.broadcast(this.streamStatus());
 
-    const include = [product && 'snapshot,figures', boards && 'boards'].filter(Boolean).join();
-    const query = { product, include, lastEventId: this.lastEventId };
+    const include = [product && 'snapshot,figures', boards && 'boards', drops && 'drop'];
+    const query = {
+      product,
+      include: include.filter(Boolean).join(),
+      ...(orders ? { lastEventId: this.lastEventId } : accountId && { exclude: 'orders' }),
+    };
     const source = new EventSource(withQuery('/api/events', query));
-    this.stream = { source, topics, carries: { productIds, boards } };
+    this.stream = { source, topics, carries };
     for (const event of EVENTS) {
       source.addEventListener(event, ({ data, lastEventId }: MessageEvent<string>) => {
         const message = { event, data: JSON.parse(data) as unknown } as HubMessage;
         // After a sign-in, the old stream is still open for a moment. Its ids are not this inbox's.
-        if (accountId && accountId === this.accountId && lastEventId)
-          this.lastEventId = lastEventId;
-        if (message.event === 'boards') this.latest.set(event, message);
+        // Nor is the 0-0 of a stream without orders, which would replay the whole inbox.
+        if (orders && accountId === this.accountId && lastEventId) this.lastEventId = lastEventId;
+        if (message.event === 'clock') this.clockOffsetMs = message.data.nowMs - Date.now();
+        else if (message.event === 'boards') this.latest.set(event, message);
         else if ('data' in message && message.data && 'productId' in message.data) {
           this.latest.set(`${event} ${message.data.productId}`, message);
         }

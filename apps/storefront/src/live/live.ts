@@ -2,7 +2,7 @@
  * This tab's end of the event stream: it tells the hub what it shows, and applies the hub's
  * messages.
  */
-import type { HomePageData, Product, Receipt } from '@doorbuster/contracts';
+import type { Drop, HomePageData, Product, Receipt } from '@doorbuster/contracts';
 import { createStore } from '@doorbuster/ui/store';
 import { useEffect } from 'react';
 import { client, overwrite, refetchQuery } from '../api/client';
@@ -13,6 +13,14 @@ import type { HubMessage, Stream, Subscription } from './messages';
 export const stream = createStore<Stream>(null);
 /** The order that was confirmed or declined last, until its message is dismissed. */
 export const settledOrder = createStore<Receipt | null>(null);
+/** The drops that the open stream has delivered, by product. Null is a product without a drop. */
+export const drops = createStore<Record<number, Drop | null>>({});
+/** How far the server's clock is ahead of this device's, which may be hours wrong. */
+export const clockOffsetMs = createStore(0);
+
+/** An order's event can be missed, so a tab does not wait for it for ever. */
+const AWAIT_ORDER_MS = 60_000;
+let awaitedOrder: { id: number; timer: ReturnType<typeof setTimeout> } | undefined;
 
 const hub = findHub();
 const subscription: Subscription = {};
@@ -50,7 +58,15 @@ function apply(message: HubMessage): void {
       client.setQueryData<HomePageData>(['home'], (old) => old && { ...old, boards });
       return;
     }
+    case 'drop': {
+      const drop = message.data;
+      const shown = drop.state === 'none' ? null : drop;
+      return drops.update((known) => ({ ...known, [drop.productId]: shown }));
+    }
+    case 'clock':
+      return clockOffsetMs.update(() => message.data.nowMs - Date.now());
     case 'order':
+      if (message.data.id === awaitedOrder?.id) awaitOrder(undefined);
       settledOrder.update(() => message.data);
       void refetchQuery(['cart']); // The order may have been placed on another device.
       return void refetchQuery(['orders']);
@@ -60,9 +76,23 @@ function apply(message: HubMessage): void {
       return void refetchQuery(['account']);
     case 'stream':
       stream.update(() => message.data);
+      drops.update((known) => onlyCarried(known, message.data));
       // A new stream has only the order events that happen from now on.
-      if (message.data) void refetchQuery(['orders']);
+      if (message.data?.orders) void refetchQuery(['orders']);
   }
+}
+
+function onlyCarried<Value>(known: Record<number, Value>, by: Stream): Record<number, Value> {
+  const isCarried = (id: string): boolean => !!by?.drops && by.productIds.includes(Number(id));
+  return Object.fromEntries(Object.entries(known).filter(([id]) => isCarried(id)));
+}
+
+/** Keeps order events coming until this order is settled, whichever page the shopper goes to. */
+export function awaitOrder(id: number | undefined): void {
+  clearTimeout(awaitedOrder?.timer);
+  awaitedOrder = id ? { id, timer: setTimeout(awaitOrder, AWAIT_ORDER_MS, undefined) } : undefined;
+  subscription.awaitsOrder = awaitedOrder && true;
+  sendSubscription();
 }
 
 /** An open stream carries this product. */

@@ -6,10 +6,24 @@ export interface Subscription {
   accountId?: number | null;
   productId?: number;
   boards?: true;
+  /** The product's drop, and the server's time. */
+  drop?: true;
+  /**
+   * The tab shows a drop's line. Order events cost Redis a poll for each open stream, so the stream
+   * then leaves them out, unless a tab has one of the next two.
+   */
+  showsLine?: true;
+  showsOrders?: true;
+  awaitsOrder?: true;
 }
 
 /** What the stream carries. Null while none is open. */
-export type Stream = { productIds: number[]; boards: boolean } | null;
+export type Stream = {
+  productIds: number[];
+  boards: boolean;
+  drops: boolean;
+  orders: boolean;
+} | null;
 
 export type HubMessage =
   | ShopEvent

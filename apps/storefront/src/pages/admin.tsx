@@ -1,15 +1,17 @@
-import type { Product } from '@doorbuster/contracts';
+import type { Drop, Product } from '@doorbuster/contracts';
 import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { Link, useSearchParams } from 'wouter';
 import { useAccount } from '../api/account';
+import { adminApi, explained, type AdminApi } from '../api/admin';
 import { refetchQuery } from '../api/client';
-import { call } from '../api/http';
 import { cacheProduct, useProduct } from '../api/products';
 import { parseCount, parseMoney } from '../format';
 import { LiveOffer } from '../parts/live-facts';
 import { LoadingOrError, Empty, Failure, Title } from '../parts/states';
 import { Picture } from '../pictures/picture';
+import { DropForm } from './admin-drop-form';
+import { DropList, useDropList } from './admin-drop-list';
 import './admin.css';
 
 export function AdminPage(): ReactNode {
@@ -19,6 +21,9 @@ export function AdminPage(): ReactNode {
   const [params, setParams] = useSearchParams();
   const typedId = params.get('product') ?? '1';
   const id = parseCount(typedId);
+  const admin = adminApi(token);
+  const isAdmin = account?.role === 'admin';
+  const drops = useDropList(admin, isAdmin || token !== '');
 
   return (
     <section className="stack column">
@@ -34,7 +39,7 @@ export function AdminPage(): ReactNode {
             onChange={({ target }) => setParams({ product: target.value }, { replace: true })}
           />
         </label>
-        {account?.role === 'admin' ? (
+        {isAdmin ? (
           <p className="notice">
             You are signed in as an admin: <bdi>{account.email}</bdi>
           </p>
@@ -54,19 +59,19 @@ export function AdminPage(): ReactNode {
           </label>
         )}
       </div>
-      {id ? <Editor key={id} id={id} token={token} /> : <NoProduct />}
+      {id ? <Editor key={id} id={id} admin={admin} drops={drops.data} /> : <NoProduct />}
+      <DropList query={drops} />
     </section>
   );
 }
 
-function Editor({ id, token }: { id: number; token: string }): ReactNode {
+function Editor({ id, admin, drops }: { id: number; admin: AdminApi; drops?: Drop[] }): ReactNode {
   const query = useProduct(id);
   const product = query.data;
   if (product === undefined) return <LoadingOrError query={query} />;
   if (product === null) return <NoProduct />;
 
-  const path = `/api/admin/products/${id}`;
-  const headers = token ? { authorization: `Bearer ${encodeURI(token)}` } : undefined;
+  const path = `/products/${id}`;
   return (
     <div className="panel stack">
       <div className="admin-product">
@@ -84,7 +89,7 @@ function Editor({ id, token }: { id: number; token: string }): ReactNode {
           example="19.99"
           parse={parseMoney}
           save={(priceCents) =>
-            call<Product>('PATCH', path, { priceCents }, headers).then(cacheProduct)
+            admin.call<Product>('PATCH', path, { priceCents }).then(cacheProduct)
           }
         />
         <NumberForm
@@ -92,10 +97,17 @@ function Editor({ id, token }: { id: number; token: string }): ReactNode {
           example="250"
           parse={parseCount}
           save={(available) =>
-            call('PUT', `${path}/stock`, { available }, headers).then(() => refetchQuery(['stock']))
+            admin
+              .call('PUT', `${path}/stock`, { available })
+              .then(() => Promise.all([refetchQuery(['stock']), refetchQuery(['drops'])]))
           }
         />
       </div>
+      <DropForm
+        productId={id}
+        admin={admin}
+        drop={drops?.find(({ productId }) => productId === id)}
+      />
     </div>
   );
 }
@@ -111,8 +123,6 @@ function NumberForm({ name, example, parse, save }: NumberFormProps): ReactNode 
   const [typed, setTyped] = useState('');
   const [inputError, setInputError] = useState<Error | null>(null);
   const saving = useMutation({ mutationFn: save });
-  const isDenied = [401, 403].includes(saving.error?.problem.status ?? 0);
-  const error = isDenied ? new Error('That needs the right admin token') : saving.error;
 
   return (
     <form
@@ -139,7 +149,7 @@ function NumberForm({ name, example, parse, save }: NumberFormProps): ReactNode 
         </label>
         <button className="button primary">Set {name}</button>
       </div>
-      <Failure error={inputError ?? error} />
+      <Failure error={inputError ?? explained(saving.error)} />
       {saving.isSuccess && (
         <p className="notice" data-tone="good" role="status">
           The {name} is saved.

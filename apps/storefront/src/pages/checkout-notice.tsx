@@ -1,9 +1,11 @@
 /** The outcome of the last click on "Place order". It claims no more than the page knows. */
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { isOutcomeUnknown } from '../api/checkout';
 import { lineProblemsOf } from '../cart/line-problems';
 import type { CartPageState } from '../cart/use-cart-page';
-import { Failure } from '../parts/states';
+import { DropRefusal, isDropRefusal } from '../drop/drop-refusal';
+import { Failure, Warning } from '../parts/states';
 
 const yourOrders = <Link href="/orders">your orders</Link>;
 
@@ -17,8 +19,8 @@ export function CheckoutNotice({ page }: { page: CartPageState }): ReactNode {
   if (page.wasOutdated) return <ChangedElsewhere />;
   if (!error) return null;
 
-  const { code, status, orderId } = error.problem;
-  if (error.isRetryable || status >= 500) {
+  const { code, orderId } = error.problem;
+  if (isOutcomeUnknown(error)) {
     return (
       <Warning title="We could not tell whether your order went through.">
         {page.cart.isSuccess && page.cart.data.revision === revision ? (
@@ -35,6 +37,9 @@ export function CheckoutNotice({ page }: { page: CartPageState }): ReactNode {
         It is order {orderId} in {yourOrders}.
       </Warning>
     );
+  }
+  if (isDropRefusal(error.problem)) {
+    return page.cart.data?.revision === revision && <DropRefusal problem={error.problem} />;
   }
   if (code === 'cart-changed') return <ChangedElsewhere />;
   if (code !== 'sold-out' && code !== 'price-changed') return <Failure error={error} />;
@@ -53,13 +58,5 @@ function ChangedElsewhere(): ReactNode {
     <Warning title="Your cart was changed or ordered elsewhere.">
       Check it and {yourOrders} before you order again.
     </Warning>
-  );
-}
-
-function Warning({ title, children }: { title: string; children: ReactNode }): ReactNode {
-  return (
-    <p className="notice" data-tone="warn" role="alert">
-      <b>{title}</b> {children}
-    </p>
   );
 }

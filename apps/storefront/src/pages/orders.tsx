@@ -9,7 +9,7 @@ import { withQuery } from '../api/with-query';
 import { restore } from '../cart/edits';
 import { useCartEdit } from '../cart/use-cart';
 import { count, money } from '../format';
-import { stream } from '../live/live';
+import { stream, useLive } from '../live/live';
 import { ProductRow } from '../parts/product-row';
 import { SignedIn } from '../parts/sign-in';
 import { LoadingOrError, Empty, Failure, ShowMore, Title } from '../parts/states';
@@ -38,12 +38,13 @@ export function OrdersPage(): ReactNode {
 }
 
 function Orders({ account }: { account: Account }): ReactNode {
+  useLive('showsOrders', true);
   const history = useInfiniteQuery({
     queryKey: ['orders', account.id],
     queryFn: ({ pageParam: cursor }) => get<OrderPage>(withQuery('/api/orders', { cursor })),
     initialPageParam: '',
     getNextPageParam: (page) => page.nextCursor,
-    refetchInterval: !stream.use() && POLL_MS,
+    refetchInterval: !stream.use()?.orders && POLL_MS,
   });
   const signOut = useMutation({
     mutationFn: () => call('POST', '/api/auth/logout').catch(nullIfSignedOut),

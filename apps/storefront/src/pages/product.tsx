@@ -6,8 +6,10 @@ import { useProductPage } from '../api/pages';
 import { useProduct } from '../api/products';
 import { add, lineOf } from '../cart/edits';
 import { useCart, useCartEdit } from '../cart/use-cart';
+import { DropPanel } from '../drop/drop-panel';
 import { money } from '../format';
 import { useStock } from '../live/facts';
+import { drops, useLive } from '../live/live';
 import { Figures, LiveOffer } from '../parts/live-facts';
 import { ProductResults } from '../parts/product-results';
 import { parseQuantity, Quantity } from '../parts/quantity';
@@ -30,12 +32,11 @@ export function ProductPage({ id }: { id: string }): ReactNode {
   );
 }
 
-function Details({ product: viewed, related }: ProductPageData): ReactNode {
+function Details({ product: viewed, related, drop }: ProductPageData): ReactNode {
   const product = useProduct(viewed.id, { isLoaded: true }).data ?? viewed;
   const { id, name, category, description } = product;
   return (
     <>
-      <Title>{name}</Title>
       <article className="product">
         <Picture product={product} />
         <div className="stack">
@@ -47,7 +48,7 @@ function Details({ product: viewed, related }: ProductPageData): ReactNode {
           <p className="muted" dir="auto">
             {description}
           </p>
-          <AddToCart product={product} />
+          <WayToBuy product={product} rules={drop} />
           <Figures id={id} />
         </div>
       </article>
@@ -55,6 +56,26 @@ function Details({ product: viewed, related }: ProductPageData): ReactNode {
         <h2>More in this category</h2>
         <ProductResults filter={{ category }} firstPage={related} />
       </section>
+    </>
+  );
+}
+
+/** Only a page that came with a drop asks the stream for it. The drop may be deleted later. */
+function WayToBuy({
+  product,
+  rules,
+}: {
+  product: Product;
+  rules: ProductPageData['drop'];
+}): ReactNode {
+  useLive('drop', rules && true);
+  const drop = drops.use()[product.id];
+  if (rules && drop !== null)
+    return <DropPanel product={product} rules={drop ?? rules} drop={drop} />;
+  return (
+    <>
+      <Title>{product.name}</Title>
+      <AddToCart product={product} />
     </>
   );
 }

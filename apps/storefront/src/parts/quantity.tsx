@@ -3,21 +3,32 @@ import { MAX_UNITS } from '../cart/edits';
 import { count, parseCount } from '../format';
 
 /** Undefined for anything but a whole number in range. Nothing is rounded or guessed. */
-export function parseQuantity(typed: string, min: number): number | undefined {
+export function parseQuantity(
+  typed: string,
+  min: number,
+  max: number = MAX_UNITS,
+): number | undefined {
   const quantity = parseCount(typed) ?? NaN;
-  return quantity >= min && quantity <= MAX_UNITS ? quantity : undefined;
+  return quantity >= min && quantity <= max ? quantity : undefined;
 }
 
 interface Props {
   typed: string;
   min: number;
+  max?: number;
   onType: (typed: string) => void;
   /** A valid quantity is final: on Enter, on leaving the field, or on a click on − or +. */
   onCommit?: (typed: string) => void;
 }
 
-export function Quantity({ typed, min, onType, onCommit = onType }: Props): ReactNode {
-  const quantity = parseQuantity(typed, min);
+export function Quantity({
+  typed,
+  min,
+  max = MAX_UNITS,
+  onType,
+  onCommit = onType,
+}: Props): ReactNode {
+  const quantity = parseQuantity(typed, min, max);
   const isTyping = useRef(false);
   const finishTyping = (): void => {
     if (isTyping.current && quantity !== undefined) onCommit(typed);
@@ -44,13 +55,13 @@ export function Quantity({ typed, min, onType, onCommit = onType }: Props): Reac
           onBlur={finishTyping}
           onKeyDown={({ key }) => key === 'Enter' && finishTyping()}
         />
-        <button aria-label="One more" disabled={value >= MAX_UNITS} onClick={() => step(1)}>
+        <button aria-label="One more" disabled={value >= max} onClick={() => step(1)}>
           +
         </button>
       </div>
       {quantity === undefined && (
         <small className="quantity-hint" role="alert">
-          Type a whole number from {min} to {count(MAX_UNITS)}.
+          Type a whole number from {min} to {count(max)}.
         </small>
       )}
     </>

@@ -69,6 +69,14 @@ export function Failure({ error }: { error: Error | null }): ReactNode {
   );
 }
 
+export function Warning({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <p className="notice" data-tone="warn" role="alert">
+      <b>{title}</b> {children}
+    </p>
+  );
+}
+
 interface Paged {
   hasNextPage: boolean;
   isFetchingNextPage: boolean;
