@@ -133,6 +133,18 @@ test('a room spreads over the shards, is bounded, expires, and can be freed', as
   });
 });
 
+test('a member that is admitted while its position is counted gets a ticket that is reached', async () => {
+  const room = opened();
+  await rooms.join(room, 'ann');
+  jest.spyOn(rooms.positions, 'find').mockImplementationOnce(async (...args) => {
+    await eventually(async () =>
+      expect((await rooms.admit({ ...room, ...FAST })).admitted).toBe(1),
+    );
+    return rooms.positions.find(...args);
+  });
+  expect(await rooms.look(room, 'ann')).toEqual({ state: 'waiting', position: 1, ticket: 1 });
+});
+
 test('the line lives until after the opening, also when the opening moves', async () => {
   const room = closedRoom();
   await rooms.join(room, 'ann');

@@ -71,14 +71,14 @@ export class WaitingRooms {
     const [keys, id] = this.locate(room.name, member);
     const args = [id, randomInt(LOTS), opensAtMsOf(room), this.keepMs, ...this.limits];
     const stored = await join(this.redis, keys, args);
-    return stored ? this.describe(room, stored) : { state: 'full' };
+    return stored ? this.describe(room, id, stored) : { state: 'full' };
   }
 
   /** Resolves to null if the member has not joined. */
   async look(room: Room, member: Member): Promise<Place | null> {
     const [keys, id] = this.locate(room.name, member);
     const stored = await look(this.redis, keys, [id]);
-    return stored && this.describe(room, stored);
+    return stored && this.describe(room, id, stored);
   }
 
   async isAdmitted(name: string, member: Member): Promise<boolean> {
@@ -114,7 +114,11 @@ export class WaitingRooms {
     return [this.keys.ofPartition(name, partitionOf(id)), id];
   }
 
-  private async describe(room: Room, [where, score, nowMs]: StoredPlace): Promise<Place> {
+  private async describe(
+    room: Room,
+    id: string,
+    [where, score, nowMs]: StoredPlace,
+  ): Promise<Place> {
     if (where === 'turn') {
       const expiresInMs = Number(score) - nowMs;
       return expiresInMs > 0 ? { state: 'admitted', expiresInMs } : { state: 'expired' };
@@ -122,6 +126,7 @@ export class WaitingRooms {
     const opensInMs = opensAtMsOf(room) - nowMs;
     if (opensInMs > 0) return { state: 'waiting', opensInMs };
     // The member has its place even if another partition cannot be counted now.
-    return { state: 'waiting', ...(await this.positions.find(room.name, score).catch(() => ({}))) };
+    const counting = this.positions.find(room.name, { score, partition: partitionOf(id) });
+    return { state: 'waiting', ...(await counting.catch(() => ({}))) };
   }
 }
