@@ -209,7 +209,9 @@ test('an admin sets a drop up in local time, sees it in the control room, change
     await room.getByRole('heading', { name, exact: true }).waitFor();
   for (const seconds of ['45', '60']) {
     await room.getByLabel('A turn lasts').fill(seconds);
-    await press(room, 'Set');
+    const replied = room.waitForResponse('**/api/room/actions');
+    await room.getByLabel('A turn lasts').press('Enter');
+    expect(await (await replied).json()).toEqual({ message: `Turns of ${seconds} s` });
     await room.locator(`[name=turn][value="${seconds}"]`).waitFor();
   }
 

@@ -24,6 +24,8 @@ export interface PlotStyle {
 }
 
 const LABEL_ROWS = 2;
+/** The axis has no room for 1,000,000. */
+const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 2 });
 
 export function createPlot(box: HTMLElement, look: () => PlotStyle): uPlot {
   // A canvas does not support var() or light-dark(), so resolve each colour on an element.
@@ -106,6 +108,7 @@ export function createPlot(box: HTMLElement, look: () => PlotStyle): uPlot {
         ...axis,
         size: em * 3.4,
         space: em * 2.2,
+        values: (_, splits) => splits.map((value) => compact.format(value)),
         grid: { width: 1, stroke: () => paint('var(--sunken)') },
       },
     ],
