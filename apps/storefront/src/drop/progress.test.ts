@@ -3,7 +3,6 @@ import { progressOf, spreadMs } from './progress';
 
 const open = {
   id: 1,
-  opensAt: '2027-03-01T09:00:00.000Z',
   state: 'open',
   available: 10,
   waiting: 50,
@@ -64,7 +63,6 @@ test.each([
   ],
   ['Redis loses its turn', { ...open, epoch: 8 }, admitted, 'finding-place', 'POST spread'],
   ['the drop is set up again', { ...open, id: 2 }, waiting, 'finding-place', 'POST spread'],
-  ['the opening was moved', { ...open, opensAt: 'later' }, waiting, 'finding-place', 'GET spread'],
   ['its turn has expired', { ...open, epoch: 8 }, answered('expired'), 'expired', undefined],
   ['the stock is gone', soldOut, waiting, 'sold-out', undefined],
   ['the stock is gone in its turn', soldOut, admitted, 'sold-out', undefined],

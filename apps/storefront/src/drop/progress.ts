@@ -96,8 +96,7 @@ export function progressOf({ drop, answer, unitsLeft, nowMs }: Facts): Progress 
   if (known.state === 'scheduled') return show('before-draw');
   if (state === 'admitted') return { stage: turn };
 
-  // If the opening was moved, there has been a new draw.
-  if (ticket === undefined || askedDuring?.opensAt !== known.opensAt) {
+  if (ticket === undefined || !askedDuring) {
     const hadNoTicket = ticket === undefined && askedDuring?.state === 'open';
     return show('finding-place', ask('GET', true, hadNoTicket ? retryAfterMs : 0));
   }

@@ -68,7 +68,7 @@ export function wordingOf(stage: Stage, drop: Drop | undefined): Wording {
       return {
         heading: 'The drop is sold out',
         detail:
-          'Stock can come back, for example when a payment fails. Those in line keep their places for 10 minutes.',
+          'Stock can come back, for example when a payment fails. Those in line keep their places for a short time.',
         tone: 'bad',
         title: 'Sold out',
       };

@@ -76,6 +76,11 @@ export function DropForm(props: { productId: number; admin: AdminApi; drop?: Dro
             Opens at <small className="muted">in your time zone, {ZONE}</small>
           </span>
           <input type="datetime-local" step={1} {...field('opensAt')} />
+          {drop && drop.state !== 'scheduled' && (
+            <small className="muted">
+              A time in the future starts a new line, with a new draw.
+            </small>
+          )}
         </label>
         <label>
           Limit per account
