@@ -1,9 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { formatFigure } from '@doorbuster/formatting';
 import type { LabContext } from '../context/context.js';
 
 /** Calls that start this late form a burst, and no longer represent the requested rate. */
 const TOO_LATE_MS = 1000;
+/** A sender that is behind pauses this often, or it would never see a reply, a release or an abort. */
+const YIELD_EVERY_MS = 50;
 
 export interface Sent {
   sent: number;
@@ -29,11 +31,15 @@ export async function sendSteadily(
   const startedAt = performance.now();
   let sent = 0;
   let late = 0;
+  let yieldedAt = startedAt;
   const isDue = (): boolean => (released ? !released.aborted : sent < rate * seconds);
   for (; isDue() && !signal.aborted; sent++) {
     const dueAt = startedAt + (sent * 1000) / rate;
     const earlyMs = dueAt - performance.now();
-    if (earlyMs > 0) await sleep(earlyMs);
+    if (earlyMs > 0 || performance.now() - yieldedAt > YIELD_EVERY_MS) {
+      await (earlyMs > 0 ? sleep(earlyMs) : setImmediate());
+      yieldedAt = performance.now();
+    }
     const sentAt = performance.now();
     if (sentAt - dueAt > TOO_LATE_MS) late++;
     const call: Promise<unknown> = send(sent)
