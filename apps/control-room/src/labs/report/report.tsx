@@ -77,7 +77,7 @@ function Checks({ checks }: { checks: Check[] }): ReactNode {
             {passed ? '✓' : '✗'}
           </b>{' '}
           {claim}
-          {found && <span className="muted">: {found}</span>}
+          {found && <span className="muted"> ({found})</span>}
         </li>
       ))}
     </ul>

@@ -84,7 +84,7 @@ function Latency({ variants, note }: { variants: Recorded[]; note: string }): Re
           const { seconds, meanLatencyMs, failedRequests } = variant.timeline;
           const peak = peakOf(meanLatencyMs);
           const failed = sum(failedRequests.map((count) => count ?? 0));
-          const failing = failedRequests.map((count) => (count ? scale.top : null));
+          const failing = failedRequests.map((count) => (count ? scale.top / 2 : null));
           return (
             <figure key={index}>
               <b>{variantName(variant)}</b>
@@ -93,8 +93,10 @@ function Latency({ variants, note }: { variants: Recorded[]; note: string }): Re
                 <path d={pathOf(seconds, meanLatencyMs, scale)} stroke="var(--info)" />
               </Plot>
               <figcaption>
-                {peak === null ? 'No request was answered' : `Peak: ${formatFigure(peak, 'ms')}`}
-                {failed > 0 && <span className="error-text">▬ {formatFigure(failed)} failed</span>}
+                {peak === null ? 'No latency was recorded' : `Peak: ${formatFigure(peak, 'ms')}`}
+                {failed > 0 && (
+                  <span className="error-text">Shaded: {formatFigure(failed)} with 429 or 5xx</span>
+                )}
               </figcaption>
             </figure>
           );
