@@ -47,7 +47,7 @@ export class KeyCounter {
   private nextId = 0;
   private sizeWhenFull = 0;
 
-  constructor({ sums = 0, maxKeys = 2 ** 20, maxBytes = 48 * 2 ** 20 }: CounterOptions = {}) {
+  constructor({ sums = 0, maxKeys = 2 ** 20, maxBytes = 32 * 2 ** 20 }: CounterOptions = {}) {
     this.table = new KeyTable(maxKeys, maxBytes);
     this.counts = new Float64Array(maxKeys);
     this.missed = new Uint32Array(maxKeys);

@@ -1,10 +1,12 @@
 /** The distinct ids, most frequent first. Sorting them is several times faster than a Map. */
 export function byFrequency(ids: number[]): number[] {
   const sorted = Uint32Array.from(ids).sort();
-  const runs: { id: number; count: number }[] = [];
-  for (const id of sorted) {
-    if (runs.at(-1)?.id === id) runs.at(-1)!.count += 1;
-    else runs.push({ id, count: 1 });
-  }
-  return runs.sort((a, b) => b.count - a.count).map(({ id }) => id);
+  /** At the place where a run of equal ids starts, its length. */
+  const counts = new Uint32Array(sorted.length);
+  const starts: number[] = [];
+  sorted.forEach((id, place) => {
+    if (id !== sorted[place - 1]) starts.push(place);
+    counts[starts.at(-1)!]! += 1;
+  });
+  return starts.sort((a, b) => counts[b]! - counts[a]!).map((start) => sorted[start]!);
 }

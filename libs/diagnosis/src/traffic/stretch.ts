@@ -17,18 +17,23 @@ export function takeStretch(
 ): Stretch {
   const random = seededRandom();
   const isChosen = sampler(maxRequests, stretch.requests, random);
-  const chosen: { at: number; id: number }[] = [];
+  const sample: Stretch['sample'] = [];
+  const sampleIds: number[] = [];
   times.scan(stretch, (second, id) => {
+    if (!isChosen()) return;
     // The order of the lines within a second means nothing, so each gets a random moment in it.
-    if (isChosen()) chosen.push({ at: second - stretch.first + random() * resolution, id });
+    sample.push({ at: second - stretch.first + random() * resolution, rank: 0 });
+    sampleIds.push(id);
   });
-  const ids = byFrequency(chosen.map(({ id }) => id));
-  const ranks = new Map(ids.map((id, rank) => [id, rank]));
+  const ids = byFrequency(sampleIds);
+  const ranks = new Map<number, number>();
+  ids.forEach((id, rank) => ranks.set(id, rank));
+  sample.forEach((request, index) => (request.rank = ranks.get(sampleIds[index]!)!));
   return {
     from: stretch.first,
     seconds: stretch.last - stretch.first + resolution,
     requests: stretch.requests,
-    sample: chosen.sort((a, b) => a.at - b.at).map(({ at, id }) => ({ at, rank: ranks.get(id)! })),
+    sample: sample.sort((a, b) => a.at - b.at),
     ids,
   };
 }

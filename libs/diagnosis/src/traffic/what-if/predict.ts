@@ -16,7 +16,7 @@ export interface Demand {
   /** The Redis key at each rank. */
   keys: string[];
   /** In order of time. */
-  reads: Pick<Read, 'atMs' | 'rank'>[];
+  reads: Iterable<Pick<Read, 'atMs' | 'rank'>>;
 }
 
 export interface Prediction {
@@ -40,7 +40,7 @@ export function predict(
   );
   const random = seededRandom();
   const hotRanks = new Set<number>();
-  const reads = demand.map(({ atMs, rank }): Read => {
+  const reads = Array.from(demand, ({ atMs, rank }): Read => {
     nowMs = atMs;
     const gateway = Math.floor(random() * gateways);
     const isHot = detectors[gateway]!.record(keys[rank]!);

@@ -1,7 +1,7 @@
 /** Plays a log's busiest stretch against a deployment that the user describes. */
 import { SLOT_COUNT } from '@doorbuster/redis-patterns';
 import type { Stretch } from '../stretch.js';
-import { predict, type Deployment, type Prediction } from './predict.js';
+import { predict, type Demand, type Deployment, type Prediction } from './predict.js';
 
 export const MAX_PLAYED_REQUESTS = 100_000;
 /** A detector needs a second to settle, which must be a small part of the whole. */
@@ -46,14 +46,16 @@ export function whatIf(stretch: Stretch, keys: string[], options: WhatIfOptions)
           Math.ceil(MIN_PLAYED_SECONDS / seconds),
           Math.floor(MAX_PLAYED_REQUESTS / sample.length),
         );
-  const reads = Array.from({ length: rounds * sample.length }, (_, index) => {
-    const { at, rank } = sample[index % sample.length]!;
-    const round = Math.floor(index / sample.length);
-    return { atMs: (round + at / stretch.seconds) * seconds * 1000, rank };
-  });
+  function* reads(): Demand['reads'] {
+    for (let round = 0; round < rounds; round++) {
+      for (const { at, rank } of sample) {
+        yield { atMs: (round + at / stretch.seconds) * seconds * 1000, rank };
+      }
+    }
+  }
 
   const { hotKeys, predictions } = predict(
-    { keys, reads },
+    { keys, reads: reads() },
     { ...options, shardOf: evenShards(shards) },
   );
   const remedies = predictions.map(({ commands, ...prediction }) => ({
