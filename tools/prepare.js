@@ -1,11 +1,11 @@
 // Installs the npm packages and builds, each only when it is out of date. This runs before every
 // command, and before anything is installed: it must be quick, and use nothing but Node.
-import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { checkMachine } from './check-machine.js';
 
 export const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
@@ -22,15 +22,16 @@ const BUILD_STAMP = join(ROOT, 'node_modules/.doorbuster-build');
 const LOCK = join(ROOT, '.prepare.lock');
 
 export async function prepare() {
+  checkMachine();
   // An installed package comes built, without build tools.
   if (!fs.existsSync(join(ROOT, 'tsconfig.json'))) return;
   if (isInstalled() && isBuilt()) return;
   await lock();
   try {
-    if (!isInstalled()) npm('Installing the npm packages', 'ci', '--include=dev');
+    if (!isInstalled()) await npm('Installing the npm packages', 'ci', '--include=dev');
     if (!isBuilt()) {
       const { digest } = fingerprint(SOURCES); // Before the build, so that an edit during it counts.
-      npm('Building', 'run', '--silent', 'build');
+      await npm('Building', 'run', '--silent', 'build');
       fs.writeFileSync(BUILD_STAMP, `${digest} ${fingerprint(SOURCES).outputs}`);
     }
   } finally {
@@ -38,11 +39,10 @@ export async function prepare() {
   }
 }
 
-function npm(doing, ...args) {
-  console.error(doing);
-  // To stderr, since stdout may be carrying JSON.
-  const { status, error } = spawnSync('npm', args, { cwd: ROOT, stdio: ['ignore', 2, 2] });
-  if (status !== 0) throw new Error(`npm ${args.join(' ')} failed. ${error?.message ?? ''}`);
+async function npm(label, ...args) {
+  // eslint-disable-next-line @nx/enforce-module-boundaries -- No package is installed yet.
+  const { runStep } = await import('../libs/native-stack/src/programs/run-step.js');
+  await runStep(label, join(ROOT, 'setup.log'), (run) => run(['npm', ...args]), { cwd: ROOT });
 }
 
 /** npm lists what it installed in node_modules/.package-lock.json, once it has finished. */

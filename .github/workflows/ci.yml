@@ -14,13 +14,16 @@ concurrency:
 
 jobs:
   native:
+    strategy:
+      matrix:
+        node: ['20.19', '22', '24']
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
-          node-version: 20.19
+          node-version: ${{ matrix.node }}
           cache: npm
       # The runner has Postgres, Chrome and Compose. The tests fetch k6, but never call sudo.
       - run: sudo apt-get update && sudo apt-get install -y redis-server wrk prometheus nginx

@@ -1,5 +1,3 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withLock } from '../home/lock.js';
@@ -7,17 +5,19 @@ import { isRoot, programCache } from '../paths.js';
 import { runOnExit } from '../throwaway/exit-script.js';
 import { cachePrefix, findProgram, onPath } from './find.js';
 import { downloadK6, K6_RELEASE } from './k6-release.js';
+import { runStep, type Run } from './run-step.js';
 import { EMULATOR, needsEmulator, PROGRAMS, type ProgramName } from './table.js';
 
 /** Tells the user what is going on. */
 export type Report = (message: string) => void;
 
 interface Installer {
+  source: string;
   /** The command that a person would type for the same result. */
   description: string;
   /** We never call sudo, so for other users this is only advice. */
   needsRoot?: boolean;
-  run(): Promise<void>;
+  install(run: Run): Promise<void>;
 }
 
 /** Returns the command that runs a program, installing the program first if it is missing. */
@@ -33,12 +33,19 @@ export async function ensureProgram(
     let found = findProgram(name);
     for (const installer of installersOf(name)) {
       if (found || (installer.needsRoot && !isRoot)) continue;
-      report(`Installing ${name}: ${installer.description}`);
-      await installer.run().catch((error: Error) => report(`That failed: ${error.message}`));
+      await install(name, installer).catch((error: Error) => report(error.message));
       found = findProgram(name);
     }
     if (!found) throw new Error(`Could not get ${requirement(name)}. ${installAdvice(name)}`);
     return found.command;
+  });
+}
+
+function install(name: ProgramName, installer: Installer): Promise<void> {
+  const label = `Installing ${name} from ${installer.source}`;
+  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
+  return runStep(label, join(programCache(), 'install.log'), (run) => installer.install(run), {
+    env,
   });
 }
 
@@ -60,8 +67,9 @@ export function installAdvice(name: ProgramName): string {
 function installersOf(name: ProgramName): Installer[] {
   const { apt, aptService, brew } = PROGRAMS[name];
   const release = {
+    source: 'GitHub',
     description: `download ${K6_RELEASE.url}/${K6_RELEASE.archive}`,
-    run: () => downloadK6(cachePrefix(name)),
+    install: () => downloadK6(cachePrefix(name)),
   };
   return [
     apt && withApt(apt, aptService),
@@ -75,9 +83,10 @@ function withApt(packages: string[], service?: string): Installer | undefined {
   if (!onPath('apt-get')) return undefined;
   const aptGet = ['apt-get', '-qq', '-o', 'DPkg::Lock::Timeout=300'];
   return {
+    source: 'apt',
     description: `apt-get install ${packages.join(' ')}`,
     needsRoot: true,
-    async run() {
+    async install(run) {
       // One unreachable source fails the update, though the others may have what we need.
       await run([...aptGet, 'update']).catch(() => {});
       // Until this is done, apt refuses to work after an interrupted install.
@@ -107,7 +116,8 @@ async function withoutStartingServices(install: () => Promise<void>): Promise<vo
 
 function withBrew(formula: string[]): Installer | undefined {
   const command = ['brew', 'install', ...formula];
-  return onPath('brew') ? { description: command.join(' '), run: () => run(command) } : undefined;
+  if (!onPath('brew')) return undefined;
+  return { source: 'Homebrew', description: command.join(' '), install: (run) => run(command) };
 }
 
 function withConda(name: ProgramName): Installer | undefined {
@@ -128,20 +138,13 @@ function withConda(name: ProgramName): Installer | undefined {
     program.conda,
   ];
   return {
+    source: 'conda-forge',
     description: [emulator?.description, command.join(' ')].filter(Boolean).join(' && '),
     needsRoot: lacksEmulator,
-    async run() {
-      await emulator?.run();
+    async install(run) {
+      await emulator?.install(run);
       rmSync(prefix, { recursive: true, force: true }); // An interrupted install may have left it.
       await run(command);
     },
   };
-}
-
-/** Shows the installer's progress on stderr, since stdout may be carrying JSON. */
-async function run([file = '', ...args]: string[]): Promise<void> {
-  const env = { ...process.env, DEBIAN_FRONTEND: 'noninteractive' };
-  const child = spawn(file, args, { env, stdio: ['ignore', 2, 2] });
-  const [code] = (await once(child, 'exit')) as [number | null];
-  if (code !== 0) throw new Error(`${file} exited with ${code}`);
 }

@@ -41,7 +41,10 @@ export async function downloadK6(prefix: string, releaseUrl = K6_RELEASE.url): P
 }
 
 async function download(url: string): Promise<Buffer> {
-  const response = await fetch(url, { signal: AbortSignal.timeout(300_000) });
+  // Node's own fetch ignores http_proxy and https_proxy.
+  const { EnvHttpProxyAgent, fetch } = await import('undici');
+  const dispatcher = new EnvHttpProxyAgent();
+  const response = await fetch(url, { dispatcher, signal: AbortSignal.timeout(300_000) });
   if (!response.ok) throw new Error(`${url} answered ${response.status}`);
   return Buffer.from(await response.arrayBuffer());
 }
