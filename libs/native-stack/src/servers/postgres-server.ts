@@ -25,6 +25,13 @@ const SETTINGS = {
 // In the plain C locale, search would not fold the case of letters such as É.
 const LOCALE = process.platform === 'darwin' ? 'en_US.UTF-8' : 'C.UTF-8';
 
+/**
+ * After a power cut, the pid in postmaster.pid may be another program's, and Postgres would refuse
+ * to start. It ignores the pid in PG_GRANDPARENT_PID. That is safe, because it also checks the old
+ * server's shared memory, and still refuses to start while any process uses that.
+ */
+const IGNORING_OLD_PID = 'read -r pid 2>/dev/null <"$0"; PG_GRANDPARENT_PID=$pid exec "$@"';
+
 export function superuserUrl(port: number, password: string, database = 'doorbuster'): string {
   return `postgres://postgres:${password}@${LOOPBACK}:${port}/${database}`;
 }
@@ -88,6 +95,7 @@ export function postgresLaunch(
   const settings = Object.entries({ ...SETTINGS, port, ...overrides });
   return {
     command: [
+      ...['sh', '-c', IGNORING_OLD_PID, join(path, 'data/postmaster.pid')],
       postgres,
       ...['-D', join(path, 'data')],
       ...settings.flatMap(([name, value]) => ['-c', `${name}=${value}`]),
