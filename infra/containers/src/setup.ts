@@ -1,12 +1,13 @@
 // The `setup` job: forms both clusters and prepares Postgres. It runs at every `up`, and is
 // idempotent.
 import { CLUSTER_NAMES, formCluster } from '@doorbuster/cluster-ops';
-import { defaultRedisNodes, shardsOf } from '@doorbuster/native-stack';
+import { defaultRedisNodes, machineWarnings, shardsOf } from '@doorbuster/native-stack';
 import { preparePostgres } from '@doorbuster/platform/admin';
 import { nodeUrl, postgresUrl, redisSecrets, setupSecrets } from './layout.js';
 
 const secrets = { ...setupSecrets.read()!, ...redisSecrets.read()! };
 
+for (const warning of machineWarnings()) console.warn(warning);
 await Promise.all([
   preparePostgres(postgresUrl(secrets), secrets.roleSecret),
   ...CLUSTER_NAMES.map((name) => {

@@ -11,6 +11,7 @@ export * from './slots/isolate.js';
 export * from './load/load.js';
 export * from './slots/migrate.js';
 export * from './slots/reshard-lock.js';
+export * from './cluster/persistence.js';
 export * from './slots/plans.js';
 export * from './slots/rebalance.js';
 export * from './faults/require-lab-node.js';

@@ -38,6 +38,7 @@ export function printAddresses(
     // A browser sends no fragment to the server, so the token reaches no log.
     ['Control room', `${shop.controlUrl}/#token=${shop.adminToken}`],
     ['  to watch only', shop.controlUrl],
+    ['Admin token', shop.adminToken],
   ];
   if (shop.prometheusUrl) rows.push(['Prometheus', shop.prometheusUrl]);
   printTable([], rows);

@@ -104,8 +104,14 @@ export function Cluster(props: Live & { cluster: RoomCluster; holds: string }): 
   );
 }
 
-function troubleOf({ answers, hasJustRestarted, openSlots }: RoomNode): string | undefined {
+function troubleOf({
+  answers,
+  cannotSave,
+  hasJustRestarted,
+  openSlots,
+}: RoomNode): string | undefined {
   if (!answers) return 'no answer';
+  if (cannotSave) return 'cannot save';
   if (openSlots.length > 0) return `${openSlots.length} half moved`;
   return hasJustRestarted ? 'restarted' : undefined;
 }

@@ -15,6 +15,7 @@ test.each([
   ['No answer: payment', 'bad', shop({}, payment)],
   ['No answer: cache-4 and 1 more', 'bad', shop({ answers: false }, { postgresAnswers: false })],
   ['No answer: cache', 'bad', shop({}, { clusters: { cache: [] } })],
+  ['Disk full or failing: cache-4', 'bad', shop({ cannotSave: true })],
   ['Restarted: cache-4', 'warn', shop({ hasJustRestarted: true })],
   ['Half-moved slots: cache-4', 'warn', shop({ openSlots: [7] })],
 ])('%s', (text, tone, now) => {

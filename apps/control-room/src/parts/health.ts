@@ -20,6 +20,9 @@ export function healthOf(now: Snapshot | undefined): Health {
   ];
   if (silent.length > 0) return { tone: 'bad', text: `No answer: ${firstOf(silent)}` };
 
+  const full = nodes.filter(({ cannotSave }) => cannotSave).map(({ name }) => name);
+  if (full.length > 0) return { tone: 'bad', text: `Disk full or failing: ${firstOf(full)}` };
+
   const moving = nodes.filter(({ openSlots }) => openSlots.length > 0).map(({ name }) => name);
   if (moving.length > 0) return { tone: 'warn', text: `Half-moved slots: ${firstOf(moving)}` };
 

@@ -24,6 +24,8 @@ export interface RoomNode {
   answers: boolean;
   /** It started a few seconds ago, and later than control. A crash can be too short to see otherwise. */
   hasJustRestarted: boolean;
+  /** Its last write to its disk failed. A primary then refuses writes. */
+  cannotSave: boolean;
   /** Slots that are half moved to or from this node. */
   openSlots: number[];
   /** Over the last second. Null until the node has answered twice. */

@@ -1,17 +1,18 @@
 // The `up`, `down` and `reset` commands. Every step of a start is idempotent, so the next `up`
 // completes a start that was interrupted.
-import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { nodeNamesOf } from '../plan/addresses.js';
 import { assignPorts } from '../plan/assign-ports.js';
 import { makeDirectory, type Home, type Secrets } from '../home/home.js';
+import { machineWarnings } from '../os/machine-limits.js';
 import { readdressNodes } from '../servers/nodes-conf.js';
 import { setFrontDoor, wantsNginx } from '../plan/front-door.js';
 import { isOn, readOptions, type Options } from '../plan/options.js';
 import { defaultRedisNodes, NO_PORT, scaleReplicas, type Plan } from '../plan/plan.js';
 import { initPostgres } from '../servers/postgres-server.js';
 import { postgresOptions, processSpecs } from './process-specs.js';
+import { postgresMajorOf, serversForData } from '../programs/for-data.js';
 import { ensurePrograms } from '../programs/for-stack.js';
 import { ensureProgram, type Report } from '../programs/install.js';
 import { awaitDatabase, awaitReady } from './readiness.js';
@@ -32,7 +33,7 @@ export interface UpRequest {
 export async function up(home: Home, report: Report, request: UpRequest = {}): Promise<void> {
   const options = await readOptions(report);
   await home.change(report, async (secrets) => {
-    const programs = await ensurePrograms(report, { postgresMajor: postgresMajorOf(home) });
+    const programs = await ensurePrograms(report, serversForData(home));
     await apply(home, await nextPlan(home, report, programs, options, request), secrets, report);
   });
 }
@@ -105,11 +106,6 @@ async function nextPlan(
   return plan;
 }
 
-function postgresMajorOf(home: Home): string | undefined {
-  const file = join(home.dataOf('postgres'), 'data/PG_VERSION');
-  return existsSync(file) ? readFileSync(file, 'utf8').trim() : undefined;
-}
-
 async function apply(home: Home, plan: Plan, secrets: Secrets, report: Report): Promise<void> {
   if (home.isSupervised() && plan.nginx?.id !== home.plan.read()?.nginx?.id) {
     report("Stopping the shop, because NGINX gives the shop's port to another process");
@@ -124,6 +120,7 @@ async function apply(home: Home, plan: Plan, secrets: Secrets, report: Report): 
     home.plan.write(plan);
     home.nodeNames.write(nodeNamesOf(plan));
     if (isColdStart) {
+      for (const warning of machineWarnings()) report(warning);
       report('Starting Postgres, two Redis Clusters and the services');
       readdressNodes(home, plan.redis);
     }

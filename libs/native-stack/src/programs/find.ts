@@ -9,6 +9,14 @@ export interface FoundProgram {
   /** The program, after its emulator if it needs one. Arguments go on the end. */
   command: string[];
   version: string;
+  /** All that it printed when it was asked for its version. */
+  banner: string;
+}
+
+export interface Wanted {
+  /** A command to try before those on the PATH. */
+  preferred?: string[];
+  accepts?: (found: FoundProgram) => boolean;
 }
 
 const pathDirectories = (): string[] => (process.env.PATH ?? '').split(delimiter).filter(Boolean);
@@ -24,12 +32,15 @@ export function cachePrefix(name: ProgramName, { emulated = false } = {}): strin
   return join(programCache(), `${PROGRAMS[name].conda ?? name}${emulated ? '-x86-64' : ''}`);
 }
 
-/** The first copy that runs here and is new enough. For Postgres, `major` asks for one version. */
-export function findProgram(name: ProgramName, major?: string): FoundProgram | undefined {
+/** The first copy that runs here, is new enough and is accepted. */
+export function findProgram(
+  name: ProgramName,
+  { preferred, accepts = () => true }: Wanted = {},
+): FoundProgram | undefined {
   const { versionFlag, minimum: [minMajor, minMinor] = [0, 0] } = PROGRAMS[name];
   const user = name === 'postgres' ? postgresUser() : undefined;
 
-  for (const command of candidates(name)) {
+  for (const command of [...(preferred ? [preferred] : []), ...candidates(name)]) {
     const [file = '', ...args] = [...command, versionFlag];
     const { stdout, stderr, status } = spawnSync(file, args, {
       cwd: '/',
@@ -37,13 +48,14 @@ export function findProgram(name: ProgramName, major?: string): FoundProgram | u
       ...user,
     });
     // nginx prints its version on stderr.
-    const output = String(stdout) + (status === 0 ? String(stderr) : '');
+    const banner = String(stdout) + (status === 0 ? String(stderr) : '');
     // conda-forge builds Compose without its version number.
-    if (/version dev$/m.test(output)) return { command, version: 'dev' };
-    const match = /(\d+)\.(\d+)(\.\d+)?/.exec(output);
-    if (!match || (major && match[1] !== major)) continue;
+    if (/version dev$/m.test(banner)) return { command, version: 'dev', banner };
+    const match = /(\d+)\.(\d+)(\.\d+)?/.exec(banner);
+    if (!match) continue;
+    const found = { command, version: match[0], banner };
     const aboveMinimum = Number(match[1]) - minMajor || Number(match[2]) - minMinor;
-    if (aboveMinimum >= 0) return { command, version: match[0] };
+    if (aboveMinimum >= 0 && accepts(found)) return found;
   }
   return undefined;
 }

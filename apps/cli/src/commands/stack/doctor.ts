@@ -9,13 +9,16 @@ import {
   readOptions,
 } from '@doorbuster/native-stack';
 import {
+  machineWarnings,
   requirement,
+  serversForData,
   STACK_PROGRAMS,
   wantsNginx,
   type ProgramName,
 } from '@doorbuster/native-stack';
 import type { Command } from 'commander';
 import { inspectMemory, runShortLab } from '../../lab/workshop-checks.js';
+import { diskProblems } from '../../shop/disk-problems.js';
 import { printTable, report } from '../../terminal/output.js';
 
 const NEEDED_DISK_GB = 1;
@@ -35,7 +38,9 @@ export function define(command: Command): void {
       { name: 'node', inspect: () => process.versions.node },
       ...(Object.keys(PROGRAMS) as ProgramName[]).map((name) => programCheck(name, workshop)),
       { name: 'options', inspect: inspectOptions },
+      { name: 'limits', optional: true, inspect: inspectLimits },
       { name: 'home', inspect: () => inspectHome(home) },
+      { name: 'data', inspect: () => inspectData(home) },
       ...(workshop
         ? [
             { name: 'memory', inspect: inspectMemory },
@@ -78,6 +83,18 @@ async function inspectOptions(): Promise<string> {
   return pairs.join(' ') || 'all at their defaults';
 }
 
+function inspectLimits(): string {
+  const warnings = machineWarnings();
+  if (warnings.length > 0) throw new Error(warnings.join('\n'));
+  return 'enough memory, open files and waiting connections';
+}
+
+function inspectData(home: Home): string {
+  const servers = Object.values(serversForData(home)).filter((server) => server !== undefined);
+  if (servers.length === 0) return 'none yet';
+  return `opens with ${servers.map(({ command }) => command.join(' ')).join(' and ')}`;
+}
+
 function inspectHome({ path }: Home): string {
   let existing = path;
   while (!existsSync(existing)) existing = dirname(existing);
@@ -91,13 +108,17 @@ function inspectHome({ path }: Home): string {
   );
 }
 
-function inspectShop(home: Home): string {
+async function inspectShop(home: Home): Promise<string> {
   const live = home.livePids();
   if (!home.isSupervised()) {
     if (live.size === 0) return 'not running';
     throw new Error(`${live.size} processes run without a supervisor. Run ./doorbuster up`);
   }
   const dead = (home.processes.read() ?? []).map(({ id }) => id).filter((id) => !live.has(id));
-  if (dead.length === 0) return `${live.size} processes running`;
-  throw new Error(`Down: ${dead.join(', ')}. See ./doorbuster logs ${dead.join(' ')}`);
+  const problems = await diskProblems();
+  if (dead.length > 0) {
+    problems.push(`Down: ${dead.join(', ')}. See ./doorbuster logs ${dead.join(' ')}`);
+  }
+  if (problems.length > 0) throw new Error(problems.join('\n'));
+  return `${live.size} processes running`;
 }

@@ -1,11 +1,11 @@
-import { loadBetween, openSlotsOf, readLoad } from '@doorbuster/cluster-ops';
+import { cannotSave, loadBetween, openSlotsOf, readLoad } from '@doorbuster/cluster-ops';
 import type { ClusterAdmin, ClusterNode, NodeLoad } from '@doorbuster/cluster-ops';
 import type { RoomNode } from '@doorbuster/contracts';
 import { Probes } from './probes.js';
 
 const JUST_RESTARTED_SECONDS = 10;
 
-type Condition = Pick<RoomNode, 'hasJustRestarted' | 'openSlots'>;
+type Condition = Pick<RoomNode, 'hasJustRestarted' | 'cannotSave' | 'openSlots'>;
 
 /** One cluster's nodes and their load, from CLUSTER NODES and INFO, which do not count as load. */
 export class ClusterView {
@@ -25,7 +25,7 @@ export class ClusterView {
       ]);
       return {
         ...{ name, address, role, slots },
-        ...(condition ?? { hasJustRestarted: false, openSlots: [] }),
+        ...(condition ?? { hasJustRestarted: false, cannotSave: false, openSlots: [] }),
         follows: nodes.find(({ id }) => id === node.primaryId)?.address ?? null,
         answers: latest !== undefined,
         load: latest && earlier ? ratesOf(loadBetween(earlier.value, latest.value)) : null,
@@ -35,14 +35,15 @@ export class ClusterView {
   }
 
   private async readCondition(node: ClusterNode): Promise<Condition> {
-    const [info, self] = await Promise.all([
+    const [info, self, hasFailedToSave] = await Promise.all([
       this.admin.node(node).info('server'),
       this.admin.describe(node),
+      cannotSave(this.admin, node),
     ]);
     const upSeconds = Number(/^uptime_in_seconds:(\d+)/m.exec(info)?.[1]);
     // Redis counts whole seconds.
     const hasJustRestarted = upSeconds + 1 < Math.min(JUST_RESTARTED_SECONDS, process.uptime());
-    return { hasJustRestarted, openSlots: openSlotsOf(self) };
+    return { hasJustRestarted, cannotSave: hasFailedToSave, openSlots: openSlotsOf(self) };
   }
 }
 
