@@ -25,6 +25,12 @@ test('status --json names every process, and the secrets that it shows are accep
   expect(created.status).toBe(201);
 });
 
+test('status labels the token that the admin page asks for', async () => {
+  expect(await stack.run('status')).toMatch(
+    RegExp(`^Admin token +${stack.access.adminToken}$`, 'm'),
+  );
+});
+
 test('key finds what redis-cli wrote', async () => {
   await stack.run('redis-cli', 'State', 'SET', '{b} cli test', '-1', 'EX', '60');
   const { slot, clusters } = JSON.parse(await stack.run('key', '{b} cli test', '--json'));
@@ -54,6 +60,7 @@ test.each([
   ['up --scale gatewy=2', /no service "gatewy".*gateway/],
   ['set browseLimit -5', /browseLimit .*"-5"/],
   ['redis-cli cash PING', /no cluster "cash"/],
+  ['redis-cli cache --all', /--all needs a command/],
   ['logs nobody', /no log "nobody"/],
 ])('%s fails, and names the cause', async (line, cause) => {
   const { exitCode, stdout, stderr } = await stack.cli(...line.split(' '));

@@ -1,7 +1,7 @@
 // The guarantees of the native stack, on a home of its own. The tests run in order.
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { statSync } from 'node:fs';
+import { mkdirSync, rmSync, statSync } from 'node:fs';
 import { get } from 'node:http';
 import { changePlan, holdPort, httpUrl, isAlive } from '@doorbuster/native-stack';
 import { eventually, TestStack } from '@doorbuster/testing';
@@ -116,6 +116,43 @@ test('killed processes restart, and a state primary returns as a replica of the 
   expect(changed.sort()).toEqual(victims.sort());
   const returned = (await stateNodes())[primary];
   expect(returned).toMatchObject({ role: 'replica', pid: after.get(`state-${primary + 1}`) });
+});
+
+test('doctor, status and the control room name a state node that cannot write to its disk', async () => {
+  const { port } = (await stack.status()).redis.find(
+    (n) => n.cluster === 'state' && n.role === 'primary',
+  );
+  const { id } = home.plan.read().redis.find((node) => node.port === port);
+  const save = () => stack.run('redis-cli', 'state', '-p', String(port), 'BGSAVE', 'SCHEDULE');
+  // A folder in the snapshot's place makes the save fail, as a full disk does.
+  const snapshot = `${home.dataOf(id)}/dump.rdb`;
+  rmSync(snapshot, { force: true });
+  mkdirSync(snapshot);
+  await save();
+  await eventually(async () => {
+    const { clusters } = (await stack.client().at(stack.access.controlUrl).get('/api/room/next'))
+      .body;
+    expect(clusters.state.filter((node) => node.cannotSave)).toMatchObject([{ name: id }]);
+  });
+  const problem = expect.stringContaining(`${id} cannot write to its disk`);
+  expect(await stack.cli('status')).toMatchObject({ stderr: problem });
+  expect(await stack.cli('doctor')).toMatchObject({ exitCode: 1, stdout: problem });
+
+  rmSync(snapshot, { recursive: true });
+  await save();
+  await eventually(async () => expect((await stack.cli('status')).stderr).not.toEqual(problem));
+});
+
+test('redis-cli --all reaches every primary, and without it a note says that it did not', async () => {
+  const keys = ['a', 'b', 'c'];
+  for (const key of keys) await stack.run('redis-cli', 'cache', 'SET', key, '1');
+  const { stderr } = await stack.cli('redis-cli', 'cache', 'flushall');
+  expect(stderr).toMatch(/only cache-1.*--all/);
+  const found = await stack.run('redis-cli', '--all', 'cache', 'KEYS', '?');
+  expect(found.match(/^[abc]$/gm)).toHaveLength(2);
+
+  await stack.run('redis-cli', 'cache', '--all', 'FLUSHALL');
+  expect(await stack.run('redis-cli', '--all', 'cache', 'KEYS', '?')).not.toMatch(/^[abc]$/m);
 });
 
 test('down leaves no process, even with the supervisor killed and a node frozen', async () => {

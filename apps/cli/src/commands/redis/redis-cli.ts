@@ -1,28 +1,47 @@
-import { withCluster } from '@doorbuster/cluster-ops';
+import type { ClusterNode } from '@doorbuster/cluster-ops';
 import { ensureProgram } from '@doorbuster/native-stack';
 import type { Command } from 'commander';
 import { runInForeground } from '../../terminal/run-in-foreground.js';
 import { report } from '../../terminal/output.js';
-import { findShop, parseClusterName } from '../../shop/find-shop.js';
+import { findShop, parseClusterName, withShopCluster } from '../../shop/find-shop.js';
+
+/** These seem to cover the whole cluster, but each node answers for its own keys. */
+const FOR_ONE_NODE = /^(flushall|flushdb|dbsize|keys|scan|--scan|--bigkeys|--hotkeys)$/i;
 
 export function define(command: Command): void {
   command
     .argument('<cluster>', 'cache or state')
     .argument('[args...]', 'for redis-cli: its options (-p PORT picks a node), then a command')
+    .option('--all', 'run the command on every primary')
     .passThroughOptions()
-    .action(async (typed: string, args: string[]) => {
+    .action(async (typed: string, args: string[], { all = false }: { all?: boolean }) => {
+      // After the cluster's name, Commander passes every word through.
+      if (args[0] === '--all') [all, args] = [true, args.slice(1)];
+      if (all && args.length === 0) throw new Error('--all needs a command, such as DBSIZE');
+
       const urls = findShop().redisUrls[parseClusterName(typed)];
-      const { target, password } = await withCluster(urls, async (admin) => {
-        const live = (await admin.topology()).filter(({ failed }) => !failed);
-        const { host, port } = live.find(({ role }) => role === 'primary') ?? live[0]!;
-        const tls = urls[0]!.startsWith('rediss:') ? ['--tls'] : [];
-        const target = ['-h', host, '-p', String(port), '--user', admin.username, ...tls];
-        return { target, password: admin.password };
-      });
-      const redisCli = await ensureProgram('redis-cli', report);
-      await runInForeground([...redisCli, '-c', ...target, ...args], {
-        REDISCLI_AUTH: password,
-        VALKEYCLI_AUTH: password,
-      });
+      const { nodes, admin } = await withShopCluster(urls, async (admin) => ({
+        nodes: await admin.topology(),
+        admin,
+      }));
+      const redisCli = [...(await ensureProgram('redis-cli', report)), '-c'];
+      const login = ['--user', admin.username, ...(admin.isTls ? ['--tls'] : [])];
+      const env = { REDISCLI_AUTH: admin.password, VALKEYCLI_AUTH: admin.password };
+      const runOn = ({ host, port }: ClusterNode): Promise<void> =>
+        runInForeground([...redisCli, '-h', host, '-p', String(port), ...login, ...args], env);
+
+      if (all) {
+        for (const node of nodes.filter(({ role }) => role === 'primary')) {
+          console.log(`${node.name}:`);
+          await runOn(node);
+        }
+        return;
+      }
+      const live = nodes.filter(({ failed }) => !failed);
+      const node = live.find(({ role }) => role === 'primary') ?? live[0]!;
+      await runOn(node);
+      if (FOR_ONE_NODE.test(args[0] ?? '')) {
+        report(`That reached only ${node.name}. For every primary, put --all before the command.`);
+      }
     });
 }
