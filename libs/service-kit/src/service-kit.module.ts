@@ -5,7 +5,7 @@ import type { Client } from 'pg';
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import { BackgroundJobs } from './background-jobs.js';
 import { ServiceConfig } from './config.js';
-import { isBug } from './errors.js';
+import { ConfigError, isBug } from './errors.js';
 import { OperationsController } from './http/operations.controller.js';
 import { ProblemFilter } from './http/problem.filter.js';
 import { Log } from './log.js';
@@ -15,6 +15,7 @@ import { RpcClientProxy } from './rpc/rpc-client-proxy.js';
 import { RpcServer } from './rpc/rpc-server.js';
 
 const RETRY_MS = 200;
+const POOLER_REFUSAL = /unsupported startup parameter/;
 
 /** Migrates and seeds the service's schema. It must be idempotent. */
 export type PrepareSchema = (client: Client) => Promise<void>;
@@ -84,8 +85,17 @@ export async function untilPostgresAnswers(log: Log, step: () => Promise<void>):
       return await step();
     } catch (error) {
       if (isBug(error)) throw error;
+      if (POOLER_REFUSAL.test(String(error))) throw poolerError(error);
       log.warn('Waiting for Postgres', error);
       await sleep(RETRY_MS);
     }
   }
+}
+
+function poolerError(cause: unknown): ConfigError {
+  return new ConfigError(
+    `POSTGRES_URL leads to a connection pooler such as PgBouncer (${String(cause)}). ` +
+      'A service sets timeouts on its sessions and has its own pool, so connect it to Postgres directly',
+    { cause },
+  );
 }

@@ -60,7 +60,12 @@ type Statement = { query: string; calls: number };
 
 async function readStatements(database: Queryable): Promise<Statement[]> {
   const sql = 'SELECT query, calls::float8 FROM pg_stat_statements';
-  return (await database.query<Statement>(sql)).rows;
+  const { rows } = await database.query<Statement>(sql);
+  // Postgres hides the text of other roles' queries, and every count would then be 0.
+  if (rows.some(({ query }) => query === '<insufficient privilege>')) {
+    throw new Error('Labs count queries. Run this in Postgres: GRANT pg_read_all_stats TO control');
+  }
+  return rows;
 }
 
 function callsOf(statements: Statement[], pattern: RegExp): number {

@@ -74,6 +74,16 @@ test('an administrator who is no superuser upgrades a database, and rows from th
   await expect(as('audit', insert('auth'))).rejects.toThrow('permission denied');
 });
 
+test('what only the labs need is skipped if the administrator may not do it', async () => {
+  await asSuperuser('DROP EXTENSION pg_stat_statements');
+  const warn = jest.fn();
+  await preparePostgres(urlAs({ username: 'manager', password: 'x' }, 'postgres'), SECRET, warn);
+  expect(warn.mock.calls).toEqual([[expect.stringMatching(/EXTENSION.*permission denied.*labs/)]]);
+  expect(await register('catalog', 'catalog', 7002)).toContainEqual(
+    expect.objectContaining({ service: 'catalog' }),
+  );
+});
+
 describe('in a prepared database', () => {
   beforeAll(async () => {
     await preparePostgres(postgres.adminUrl, SECRET);

@@ -43,6 +43,12 @@ const REVOKE_DEFAULT_WRITES = `DO $$
     END LOOP;
   END $$`;
 
+/** Labs count the services' queries in pg_stat_statements. The shop needs neither of these. */
+const FOR_LABS = [
+  'CREATE EXTENSION IF NOT EXISTS pg_stat_statements',
+  'GRANT pg_read_all_stats TO control',
+];
+
 export type Role = keyof typeof ROLES;
 
 // All passwords are derived from one secret, but no password reveals another.
@@ -58,8 +64,12 @@ export function roleUrl(adminUrl: string, role: Role, secret: string): string {
   return Object.assign(inDatabase(adminUrl, DATABASE), login).href;
 }
 
-/** Idempotent, and safe to interrupt. */
-export async function preparePostgres(adminUrl: string, secret: string): Promise<void> {
+/** Idempotent, and safe to interrupt. `warn` hears of each optional step that Postgres refused. */
+export async function preparePostgres(
+  adminUrl: string,
+  secret: string,
+  warn: (message: string) => void = console.error,
+): Promise<void> {
   await withConnection(inDatabase(adminUrl, 'postgres').href, async (server) => {
     const found = await server.query('SELECT FROM pg_database WHERE datname = $1', [DATABASE]);
     if (!found.rowCount) await server.query(`CREATE DATABASE ${DATABASE}`);
@@ -69,6 +79,11 @@ export async function preparePostgres(adminUrl: string, secret: string): Promise
     const existing = new Set(rows.map((row) => row.rolname));
     // Statements that are sent together run as one transaction.
     await database.query(grants(existing, secret).join(';'));
+    for (const statement of FOR_LABS) {
+      await database.query(statement).catch((error: Error) => {
+        warn(`Skipped "${statement}": ${error.message}. Only the labs need it.`);
+      });
+    }
   });
   await withConnection(roleUrl(adminUrl, 'control', secret), (control) =>
     migrate(control, 'platform', REGISTRY_MIGRATIONS),
@@ -76,11 +91,7 @@ export async function preparePostgres(adminUrl: string, secret: string): Promise
 }
 
 function grants(existingRoles: Set<string>, secret: string): string[] {
-  const statements = [
-    `REVOKE ALL ON DATABASE ${DATABASE} FROM PUBLIC`,
-    REVOKE_DEFAULT_WRITES,
-    'CREATE EXTENSION IF NOT EXISTS pg_stat_statements',
-  ];
+  const statements = [`REVOKE ALL ON DATABASE ${DATABASE} FROM PUBLIC`, REVOKE_DEFAULT_WRITES];
   if (!existingRoles.has(SERVICE_GROUP)) statements.push(`CREATE ROLE ${SERVICE_GROUP}`);
   for (const [role, schema] of Object.entries(ROLES)) {
     const password = pg.escapeLiteral(passwordOf(role, secret));
@@ -102,6 +113,5 @@ function grants(existingRoles: Set<string>, secret: string): string[] {
       `ALTER DEFAULT PRIVILEGES FOR ROLE ${schema} GRANT SELECT ON TABLES TO audit`,
     );
   }
-  // Labs count the services' queries in pg_stat_statements.
-  return [...statements, 'GRANT pg_read_all_stats TO control'];
+  return statements;
 }
