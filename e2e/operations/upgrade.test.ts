@@ -3,13 +3,17 @@ import { EventListener, eventually, TestStack } from '@doorbuster/testing';
 import { RELEASES, restore } from '../releases/restore.js';
 import { get, order, withRetries } from '../support/shopping.js';
 
+/** As if the client had sent it in quotes. `accepts no order twice` then retries it. */
+const QUOTE_A_KEY = `UPDATE checkout.orders SET idempotency_key = '"' || idempotency_key || '"'
+  WHERE id = (SELECT min(id) FROM checkout.orders)`;
+
 describe.each(RELEASES)('a shop stored by %s', (release) => {
   let stack, known, shopper, productId;
   const as = (token) => stack.client().as(token);
 
   beforeAll(async () => {
     stack = TestStack.create();
-    known = await restore(release, stack.home);
+    known = await restore(release, stack.home, QUOTE_A_KEY);
     await stack.run('up');
     [shopper, productId] = [as(known.shopper.token), known.product.id];
   }, 300_000);

@@ -19,8 +19,8 @@ export const RELEASES = readdirSync(FOLDER, { withFileTypes: true })
   .filter((entry) => entry.isDirectory())
   .map(({ name }) => name);
 
-/** Returns what the shop's users know of it. See go-shopping.js. */
-export async function restore(release, home) {
+/** Returns what the shop's users know of it. See go-shopping.js. `sql` edits the stored data. */
+export async function restore(release, home, sql = '') {
   const read = (name) => readFileSync(join(FOLDER, release, name), 'utf8');
   const { storedAt, run } = JSON.parse(read('known.json'));
   const moveTimes = timeMover(Date.parse(storedAt), Date.now());
@@ -31,7 +31,7 @@ export async function restore(release, home) {
     if (name.endsWith('.aof'))
       writeFileSync(file, moveTimes(readFileSync(file, 'latin1')), 'latin1');
   }
-  await loadPostgres(home, moveTimes(read('postgres.sql')));
+  await loadPostgres(home, moveTimes(read('postgres.sql')) + sql);
   // A saved run does not expire, so it keeps its date.
   return { ...JSON.parse(moveTimes(read('known.json'))), run };
 }

@@ -137,6 +137,15 @@ test("a shopper's lock refuses a new order, but not the retry of an old one", as
   await shop.untilBooks(id, { available: 4, confirmed: 1 });
 });
 
+test('a key in quotes is the same key', async () => {
+  const [[shopper], id] = await Promise.all([shop.shoppers(1), shop.product(5)]);
+  const { body } = await order(shopper, basket(id), '"abc"');
+  expect(await order(shopper, basket(id), 'abc')).toMatchObject({
+    status: 201,
+    body: { id: body.id },
+  });
+});
+
 test('an order that loses its key to another replica at the last moment is told so', async () => {
   const [[shopper], id] = await Promise.all([shop.shoppers(1), shop.product(5)]);
   const account = await get(shopper, '/api/auth/me');
