@@ -15,18 +15,14 @@ x-checks: &checks
   interval: 15s
   timeout: 5s
 
-x-build: &build
-  context: .
-  dockerfile: infra/Dockerfile
-
-# The `secrets` job builds this image, and the other jobs and the Redis nodes share it. If they all
-# built it, they would race for its tag.
-x-stores-image: &stores-image
-  image: ${COMPOSE_PROJECT_NAME}-stores
+# The `secrets` job builds this image, and every container but Postgres shares it. If they all built
+# it, they would export the same layers at once, which can make BuildKit fail.
+x-shop-image: &shop-image
+  image: ${COMPOSE_PROJECT_NAME}-shop
   pull_policy: never
 
 x-redis: &redis
-  <<: [*container, *stores-image]
+  <<: [*container, *shop-image]
   command: [sh, -c, node infra/containers/dist/redis-node.js && exec redis-server /data/redis.conf]
   depends_on:
     secrets: { condition: service_completed_successfully }
@@ -53,6 +49,8 @@ x-environment: &environment
   # With a memory limit of 512 MB, Node would choose a semi-space of 1 MB and collect garbage
   # constantly.
   NODE_OPTIONS: --max-semi-space-size=16
+  # Name look-ups may use half of these threads. With the default of 4, two slow ones delay all others.
+  UV_THREADPOOL_SIZE: 64
   LOG_LEVEL: ${LOG_LEVEL:-}
   PRODUCT_COUNT: ${PRODUCT_COUNT:-}
   POSTGRES_POOL_SIZE: ${POSTGRES_POOL_SIZE:-}
@@ -62,9 +60,10 @@ x-environment: &environment
   OTEL_TRACES_SAMPLER_ARG: ${OTEL_TRACES_SAMPLER_ARG:-}
 
 x-service: &service
-  <<: *container
-  build: *build
+  <<: [*container, *shop-image]
   mem_limit: 512m
+  # Docker asks upstream servers for the name of a stopped container, and waits 4 s for each.
+  dns_opt: ['timeout:1', 'attempts:1']
   environment: *environment
   depends_on:
     setup: { condition: service_completed_successfully }
@@ -77,12 +76,6 @@ x-observer: &observer
   profiles: [observability]
   mem_limit: 512m
 
-# The patterns of .dockerignore do not reach these paths, so they are repeated.
-x-watch:
-  - &rebuild { action: rebuild, ignore: ['**/node_modules', '**/dist', '**/*.test.ts'] }
-  - &libs { <<: *rebuild, path: libs }
-  - &packages { action: rebuild, path: package-lock.json }
-
 services:
   gateway:
     <<: *service
@@ -90,63 +83,43 @@ services:
     mem_limit: 768m
     volumes: [gateway-secrets:/secrets/gateway:ro]
     ports: ['${LISTEN_ADDRESS:-127.0.0.1}:${SHOP_PORT:-8080}:8080']
-    develop:
-      watch:
-        - *libs
-        - *packages
-        - { <<: *rebuild, path: apps/gateway }
-        - { <<: *rebuild, path: apps/storefront }
 
   auth:
     <<: *service
     command: node --env-file=/secrets/auth/env apps/auth/dist/main.js
     volumes: [auth-secrets:/secrets/auth:ro]
-    develop:
-      watch: [*libs, *packages, { <<: *rebuild, path: apps/auth }]
 
   catalog:
     <<: *service
     command: node --max-semi-space-size=64 --env-file=/secrets/catalog/env apps/catalog/dist/main.js
     mem_limit: 768m
     volumes: [catalog-secrets:/secrets/catalog:ro]
-    develop:
-      watch: [*libs, *packages, { <<: *rebuild, path: apps/catalog }]
 
   checkout:
     <<: *service
     command: node --max-semi-space-size=64 --env-file=/secrets/checkout/env apps/checkout/dist/main.js
     mem_limit: 768m
     volumes: [checkout-secrets:/secrets/checkout:ro]
-    develop:
-      watch: [*libs, *packages, { <<: *rebuild, path: apps/checkout }]
 
   checkout-worker:
     <<: *service
     command: node --env-file=/secrets/checkout/env apps/checkout/dist/worker.js
     volumes: [checkout-secrets:/secrets/checkout:ro]
-    develop:
-      watch: [*libs, *packages, { <<: *rebuild, path: apps/checkout }]
 
   payment:
     <<: *service
     command: node --env-file=/secrets/payment/env apps/payment/dist/main.js
     volumes: [payment-secrets:/secrets/payment:ro]
-    develop:
-      watch: [*libs, *packages, { <<: *rebuild, path: apps/payment }]
 
   ranking:
     <<: *service
     command: node --env-file=/secrets/ranking/env apps/ranking/dist/main.js
     volumes: [ranking-secrets:/secrets/ranking:ro]
-    develop:
-      watch: [*libs, *packages, { <<: *rebuild, path: apps/ranking }]
 
   notification:
     <<: *service
     command: node --env-file=/secrets/notification/env apps/notification/dist/main.js
     volumes: [notification-secrets:/secrets/notification:ro]
-    develop:
-      watch: [*libs, *packages, { <<: *rebuild, path: apps/notification }]
 
   # Runs the labs, with their k6 and their throwaway Redis. Nothing depends on it.
   control:
@@ -163,20 +136,12 @@ services:
       K6_COMMAND: '["k6"]'
       REDIS_SERVER_COMMAND: '["redis-server"]'
       REDIS_CLI_COMMAND: '["redis-cli"]'
-    develop:
-      watch:
-        - *libs
-        - *packages
-        - { <<: *rebuild, path: apps/control }
-        - { <<: *rebuild, path: apps/control-room }
-        - { <<: *rebuild, path: apps/cli }
-        - { <<: *rebuild, path: load-tests }
 
   # Two jobs that run at each `up`. `--wait` accepts that they exit only because others depend on
   # it.
   secrets:
-    <<: [*container, *stores-image]
-    build: *build
+    <<: [*container, *shop-image]
+    build: { context: ., dockerfile: infra/Dockerfile }
     command: node infra/containers/dist/secrets.js
     restart: 'no'
     network_mode: none
@@ -196,7 +161,7 @@ services:
       - control-secrets:/secrets/control
 
   setup:
-    <<: [*container, *stores-image]
+    <<: [*container, *shop-image]
     command: node infra/containers/dist/setup.js
     restart: 'no'
     mem_limit: 256m

@@ -2,7 +2,8 @@
 // This machine's programs replace the base image, for apt-get and for the k6 image.
 import fs from 'node:fs';
 import { homedir } from 'node:os';
-import { join, matchesGlob } from 'node:path';
+import { join } from 'node:path';
+import dockerignore from '@balena/dockerignore';
 import { execaSync } from 'execa';
 import { ensureProgram, REPO_ROOT } from '@doorbuster/native-stack';
 import { readComposeFile } from '@doorbuster/testing';
@@ -16,16 +17,10 @@ const linesOf = (file) =>
     .split('\n')
     .filter((line) => line && !line.startsWith('#'));
 
-/** As in Docker, the last rule that matches a file or a folder above it decides. */
 function copyContext(target) {
-  const rules = linesOf('.dockerignore');
-  const undotted = (path) => path.replace(/(^|\/)\./g, '$1_'); // Docker's * matches dot files too.
-  const isIgnored = (file) => {
-    const matches = (glob) => matchesGlob(undotted(file), `${undotted(glob)}{,/**}`);
-    return rules.findLast((rule) => matches(rule.replace(/^!/, '')))?.startsWith('!') === false;
-  };
+  const rules = dockerignore().add(linesOf('.dockerignore'));
   const files = execaSync({ cwd: REPO_ROOT, lines: true })`git ls-files -co --exclude-standard`;
-  for (const file of files.stdout.filter((each) => !isIgnored(each))) {
+  for (const file of rules.filter(files.stdout)) {
     fs.cpSync(join(REPO_ROOT, file), join(target, file));
   }
 }

@@ -1,6 +1,7 @@
 // docker-compose.yml, as Compose reads it, checked against the native stack's own tables.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import dockerignore from '@balena/dockerignore';
 import { defaultRedisNodes, OPTION_NAMES, parseEnvFile } from '@doorbuster/native-stack';
 import { REPO_ROOT, SERVICES } from '@doorbuster/native-stack';
 import { readComposeFile } from '@doorbuster/testing';
@@ -80,9 +81,38 @@ test('no health check goes through the proxy that Docker gives to containers', a
   for (const check of overHttp) expect(check).toMatch(/curl .*--noproxy \*|wget -Y off/);
 });
 
-test.each(SERVICES)('saving a test does not rebuild $name', ({ name }) => {
-  const folders = services[name].develop.watch.filter(({ path }) => !path.endsWith('.json'));
-  for (const { ignore } of folders) expect(ignore).toContain('**/*.test.ts');
+test('the image is built once, by the job that runs first', () => {
+  const { postgres, secrets, ...others } = services;
+  expect([postgres.build, secrets.build.dockerfile]).toEqual([undefined, 'infra/Dockerfile']);
+  for (const { build, image } of Object.values(others)) {
+    expect([build, image]).toEqual([undefined, secrets.image]);
+  }
+});
+
+test('with `watch`, each service has its own image, and saving a test rebuilds none', async () => {
+  const files = ['-f', 'docker-compose.yml', '-f', 'docker-compose.watch.yml'];
+  const { name: project, services: watched } = await readComposeFile({}, files);
+  for (const { name, app } of SERVICES) {
+    const { image, build, develop } = watched[name];
+    expect([image, build]).toEqual([`${project}-${name}`, services.secrets.build]);
+    const folders = develop.watch.filter(({ path }) => !path.endsWith('.json'));
+    expect(folders.map(({ path }) => path)).toContain(join(REPO_ROOT, 'apps', app));
+    for (const { ignore } of folders) expect(ignore).toContain('**/*.test.ts');
+  }
+});
+
+test('a service can wait for the names of all Redis nodes at once, for a second each', () => {
+  for (const { name } of SERVICES) {
+    const { environment, dns_opt } = services[name];
+    expect(environment.UV_THREADPOOL_SIZE / 2).toBeGreaterThan(defaultRedisNodes().length);
+    expect(dns_opt).toEqual(['timeout:1', 'attempts:1']);
+  }
+});
+
+test('no .env file enters the build context, at any depth', () => {
+  const rules = dockerignore().add(readFileSync(join(REPO_ROOT, '.dockerignore'), 'utf8'));
+  const secret = ['.env', 'apps/auth/.env', 'libs/ui/src/.env.local', '.doorbuster/secrets.json'];
+  expect(rules.filter([...secret, 'apps/auth/src/main.ts'])).toEqual(['apps/auth/src/main.ts']);
 });
 
 test('only the shop and control are published, where the options say', async () => {

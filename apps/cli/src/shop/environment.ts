@@ -14,7 +14,7 @@ const ON_THE_HOST: Record<string, string> = {
   down: 'docker compose down',
   reset: 'docker compose down --volumes, and then docker compose up --wait',
   logs: 'docker compose logs',
-  dev: 'docker compose watch',
+  dev: 'docker compose -f docker-compose.yml -f docker-compose.watch.yml watch',
   doctor: 'docker compose ps',
   bench: './doorbuster bench in the checkout',
   exercise: './doorbuster exercise in the checkout',
