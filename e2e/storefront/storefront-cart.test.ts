@@ -142,3 +142,32 @@ test('other tabs follow the cart, and a change from another device is shown befo
   await seeUnits(tab, 3);
   expect(await orders()).toEqual([]);
 });
+
+test('"Sold out" goes after a restock, and the focus stays in the page after Remove', async () => {
+  const ids = [await stockedProduct(), await stockedProduct()];
+  const { page } = await openCartPage(...ids);
+  await setStock(ids[0], 0);
+  await press(page, 'Place order');
+  await see(page, /^Sold out$/);
+  await setStock(ids[0], 5);
+  await button(page, 'Place order').waitFor();
+  expect(await page.getByText('Sold out').count()).toBe(0);
+
+  await button(page, 'Remove').first().press('Enter');
+  await see(page, 'Total for 3 items');
+  expect(await page.locator(':focus').getAttribute('href')).toBe(`/products/${ids[1]}`);
+  await button(page, 'Remove').press('Enter');
+  await see(page, 'Nothing in here yet');
+  expect(await page.locator(':focus').getAttribute('id')).toBe('main');
+});
+
+test('a session that has ended leads to the sign-in form', async () => {
+  const id = await stockedProduct();
+  const { page, shopper } = await openCartPage(id);
+  await page.getByRole('link', { name: 'Kite' }).click();
+  await see(page, /^Live$/);
+  await page.route(EDITS, (route) => shopper.post('/api/auth/logout').then(() => route.continue()));
+  await press(page, 'Add to cart');
+  await page.getByRole('link', { name: 'Sign in again' }).click();
+  await page.getByLabel('E-mail').waitFor();
+});

@@ -24,14 +24,22 @@ async function accountWithThree(id) {
   return credentials;
 }
 
-test('"Under the hood" does not cover the link to sign up beside the cart', async () => {
-  const page = await visitorWith(await stockedProduct());
-  await page.setViewportSize({ width: 1200, height: 700 });
-  await page.goto('/cart');
-  await see(page, 'Total');
-  const link = await button(page, 'Sign up instead').boundingBox();
-  expect(link.x + link.width).toBeLessThan((await button(page, 'Under the hood').boundingBox()).x);
-});
+test.each([
+  [1200, 700],
+  [360, 640],
+])(
+  'at %d px, "Under the hood" has its label and covers nothing of the cart',
+  async (width, height) => {
+    const page = await visitorWith(await stockedProduct());
+    await page.setViewportSize({ width, height });
+    await page.goto('/cart');
+    await see(page, 'Total');
+    const cart = await page.locator('.cart-layout').boundingBox();
+    const hood = await button(page, 'Under the hood').boundingBox();
+    expect(hood.y).toBeGreaterThan(cart.y + cart.height);
+    expect(hood.width).toBeGreaterThan(100);
+  },
+);
 
 test('a visitor keeps the cart and its prices through sign-up, and the next person gets none', async () => {
   const ids = [await stockedProduct(), await stockedProduct()];

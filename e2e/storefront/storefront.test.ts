@@ -125,6 +125,9 @@ test('seven tabs load, and each shows at once a price set on the admin page', as
     await tabs.at(-1).goto(`/admin?product=${id}`);
   }
 
+  await page.getByLabel('New price').fill('99999999');
+  await press(page, 'Set price');
+  await see(page, 'The highest price is $10,000,000.00');
   await page.getByLabel('New price').fill(' $1,299.5 ');
   await press(page, 'Set price');
   await see(page, 'That needs the right admin token');
@@ -142,6 +145,7 @@ test('markup and non-Latin text are shown as text, and the drawer shows where th
 
   await press(page, 'Under the hood');
   await see(page, /From (Postgres|Redis) in [\d.]+ ms/);
+  await see(page, 'The near cache keeps only hot products');
   await see(page, `Keyproduct:${id}Slot${keySlot(`product:${id}`)}Nodecache-`);
 
   await page.getByRole('searchbox').fill(name);

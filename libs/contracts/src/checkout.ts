@@ -15,7 +15,7 @@ import { rpc } from './rpc.js';
 
 export const MAX_LINES = 2000;
 export const MAX_QUANTITY = 1_000_000;
-const MAX_STOCK = 1_000_000_000_000;
+export const MAX_STOCK = 1_000_000_000_000;
 /** Beyond this, a JSON number is no longer exact in JavaScript. */
 export const MAX_TOTAL_CENTS = Number.MAX_SAFE_INTEGER;
 

@@ -4,7 +4,7 @@ import { ApiError } from '../api/http';
 import { MAX_UNITS } from './edits';
 
 const MAX_ID = 2 ** 31 - 1;
-const HIGHEST_PRICE_CENTS: typeof MAX_PRICE_CENTS = 1_000_000_000;
+export const HIGHEST_PRICE_CENTS: typeof MAX_PRICE_CENTS = 1_000_000_000;
 
 const isIntegerIn = (value: unknown, min: number, max: number): boolean =>
   typeof value === 'number' && Number.isInteger(value) && value >= min && value <= max;

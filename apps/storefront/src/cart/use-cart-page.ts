@@ -11,6 +11,7 @@ import type { ApiError } from '../api/http';
 import { parseQuantity } from '../parts/quantity';
 import { change, containsLine, type Change } from './edits';
 import { useCart, useCartEdit } from './use-cart';
+import { useRestock } from './use-restock';
 
 interface Draft {
   productId: number;
@@ -41,6 +42,7 @@ export function useCartPage(): CartPageState {
   const cart = useCart({ refetchOnMount: true });
   const edit = useCartEdit();
   const checkout = useCheckout();
+  useRestock(checkout);
   const [drafts, setDrafts] = useState<Draft[]>([]);
   const [lastCheck, setLastCheck] = useState<'running' | 'outdated'>();
 

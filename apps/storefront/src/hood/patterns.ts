@@ -47,8 +47,9 @@ const SOURCES: Record<string, Source> = {
   },
   postgres: {
     tier: 'Postgres',
-    pattern: 'Cache-aside, on a miss',
-    description: 'The cache could not answer, so catalog read the row. Read it again to see a hit.',
+    pattern: 'Read from the database',
+    description:
+      'Catalog read the row, because the product was not in Redis, or the cache is off or unavailable. If the cache works, the next read comes from Redis.',
   },
 };
 

@@ -26,13 +26,22 @@ export function ProductRead({ id }: { id: string }): ReactNode {
         {Object.entries(TIERS).map(([name, where], index) => (
           <li key={name} aria-current={index === reached}>
             <b>{name}</b> <span className="muted">{where}</span>
-            <i>{index < reached ? 'missed' : index === reached ? 'answered' : 'not needed'}</i>
+            <i>
+              {index < reached ? 'did not answer' : index === reached ? 'answered' : 'not needed'}
+            </i>
           </li>
         ))}
       </ol>
       <p>
         <b>{pattern}.</b> <span className="muted">{description}</span>
       </p>
+      {['redis', 'postgres'].includes(read.servedFrom) && (
+        <p className="muted">
+          The near cache keeps only hot products. To see it answer, keep <code>nearCache</code> on,
+          and send a crowd to this product from the control room. By default, 20 reads per second
+          make a product hot.
+        </p>
+      )}
       <Place id={id} />
       <button
         className="button"

@@ -1,4 +1,4 @@
-import type { Drop, Product } from '@doorbuster/contracts';
+import type { Drop, MAX_STOCK, Product } from '@doorbuster/contracts';
 import { useMutation } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { Link, useSearchParams } from 'wouter';
@@ -6,13 +6,16 @@ import { useAccount } from '../api/account';
 import { adminApi, explained, type AdminApi } from '../api/admin';
 import { refetchQuery } from '../api/client';
 import { cacheProduct, useProduct } from '../api/products';
-import { parseCount, parseMoney } from '../format';
+import { HIGHEST_PRICE_CENTS } from '../cart/stored-lines';
+import { count, money, parseCount, parseMoney } from '../format';
 import { LiveOffer } from '../parts/live-facts';
 import { LoadingOrError, Empty, Failure, Title } from '../parts/states';
 import { Picture } from '../pictures/picture';
 import { DropForm } from './admin-drop-form';
 import { DropList, useDropList } from './admin-drop-list';
 import './admin.css';
+
+const HIGHEST_STOCK: typeof MAX_STOCK = 1_000_000_000_000;
 
 export function AdminPage(): ReactNode {
   const account = useAccount().data;
@@ -88,6 +91,8 @@ function Editor({ id, admin, drops }: { id: number; admin: AdminApi; drops?: Dro
           name="price"
           example="19.99"
           parse={parseMoney}
+          format={money}
+          max={HIGHEST_PRICE_CENTS}
           save={(priceCents) =>
             admin.call<Product>('PATCH', path, { priceCents }).then(cacheProduct)
           }
@@ -96,6 +101,8 @@ function Editor({ id, admin, drops }: { id: number; admin: AdminApi; drops?: Dro
           name="stock"
           example="250"
           parse={parseCount}
+          format={count}
+          max={HIGHEST_STOCK}
           save={(available) =>
             admin
               .call('PUT', `${path}/stock`, { available })
@@ -116,10 +123,12 @@ interface NumberFormProps {
   name: string;
   example: string;
   parse: (typed: string) => number | undefined;
+  format: (value: number) => string;
+  max: number;
   save: (value: number) => Promise<unknown>;
 }
 
-function NumberForm({ name, example, parse, save }: NumberFormProps): ReactNode {
+function NumberForm({ name, example, parse, format, max, save }: NumberFormProps): ReactNode {
   const [typed, setTyped] = useState('');
   const [inputError, setInputError] = useState<Error | null>(null);
   const saving = useMutation({ mutationFn: save });
@@ -130,8 +139,10 @@ function NumberForm({ name, example, parse, save }: NumberFormProps): ReactNode 
       onSubmit={(event) => {
         event.preventDefault();
         const value = parse(typed);
-        setInputError(value === undefined ? new Error(`Write the ${name} like ${example}`) : null);
-        if (value !== undefined) saving.mutate(value);
+        setInputError(null);
+        if (value === undefined) setInputError(new Error(`Write the ${name} like ${example}`));
+        else if (value > max) setInputError(new Error(`The highest ${name} is ${format(max)}`));
+        else saving.mutate(value);
       }}
     >
       <div className="admin-entry">

@@ -14,7 +14,13 @@ export function CartLines({ page }: { page: CartPageState }): ReactNode {
         const note = (
           <>
             {money(priceCents)} each
-            <button className="plain" onClick={() => page.commit(productId, '0')}>
+            <button
+              className="plain"
+              onClick={({ currentTarget }) => {
+                focusNeighbour(currentTarget.closest('li')!);
+                page.commit(productId, '0');
+              }}
+            >
               Remove
             </button>
             {problem && (
@@ -38,4 +44,10 @@ export function CartLines({ page }: { page: CartPageState }): ReactNode {
       })}
     </ul>
   );
+}
+
+/** The focus would be lost with its row. It goes to a link, so that a second Enter removes nothing. */
+function focusNeighbour(row: Element): void {
+  const neighbour = row.nextElementSibling ?? row.previousElementSibling;
+  (neighbour?.querySelector('a') ?? row.closest('main'))?.focus();
 }

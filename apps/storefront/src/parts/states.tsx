@@ -1,6 +1,7 @@
 /** What a page shows in place of its content: the empty, loading and error states. */
 import type { ReactNode } from 'react';
-import type { ApiError } from '../api/http';
+import { Link } from 'wouter';
+import { ApiError } from '../api/http';
 
 export function Title({ children }: { children: string }): ReactNode {
   return <title>{`${children} · Doorbuster`}</title>;
@@ -62,9 +63,16 @@ export function LoadingOrError({
 
 export function Failure({ error }: { error: Error | null }): ReactNode {
   if (!error) return null;
+  const isSignedOut = error instanceof ApiError && error.problem.code === 'signed-out';
   return (
     <p className="notice" data-tone="bad" role="alert">
-      {error.message[0]?.toUpperCase() + error.message.slice(1)}.
+      {isSignedOut ? (
+        <>
+          Your session has ended. <Link href="/orders">Sign in again</Link>.
+        </>
+      ) : (
+        `${error.message[0]?.toUpperCase()}${error.message.slice(1)}.`
+      )}
     </p>
   );
 }
