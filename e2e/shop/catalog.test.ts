@@ -1,3 +1,4 @@
+import { validate } from '@readme/openapi-parser';
 import { randomUUID } from 'node:crypto';
 import { withConnection } from '@doorbuster/service-kit/postgres';
 import { sharedStack } from '@doorbuster/testing';
@@ -166,8 +167,10 @@ test('a body that is too large, or not JSON, is refused', async () => {
   expect(form.status).toBe(415);
 });
 
-test('OpenAPI describes the public routes only', async () => {
-  const { paths } = (await visitor.get('/api/openapi.json')).body;
+test('the OpenAPI document is valid, and describes the public routes only', async () => {
+  const document = (await visitor.get('/api/openapi.json')).body;
+  expect(await validate(structuredClone(document))).toMatchObject({ valid: true, warnings: [] });
+  const { paths } = document;
   expect(paths['/api/products/{id}'].get.parameters).toMatchObject([{ name: 'id', in: 'path' }]);
   expect(paths['/api/events'].get.parameters.map(({ name }) => name)).toContain('product');
   expect(Object.keys(paths).filter((path) => !path.startsWith('/api/'))).toEqual([]);

@@ -175,7 +175,7 @@ describe('refusals', () => {
     ['?product=2000000000', {}, 404, /no product 2000000000/],
     ['?product=1', { 'last-event-id': '+' }, 400, /Last-Event-ID/],
     ['?product=1&lastEventId=1-2-3', {}, 400, /lastEventId/],
-    ['?product=1&include=all', {}, 400, /snapshot, figures or boards/],
+    ['?product=1&include=all', {}, 400, /snapshot, figures, boards or drop/],
     ['?product=', {}, 401, /Sign in, or name a product/],
   ])('%s with %j is a %i', async (query, headers, status, detail) => {
     const { body } = await stack.client().get(`/api/events${query}`, headers);

@@ -14,6 +14,9 @@ const REPLICATED = ['gateway', 'catalog', 'checkout', 'checkout-worker', 'notifi
 const NEEDS_WHOLE_MACHINE =
   /^e2e\/(labs\/(?!pattern-labs)|.*\/(bulkheads|chaos|endurance|rolling-restart|topology)\.)/;
 
+/** End-to-end tests that start no shop, so they can run with the unit tests. */
+const LIKE_A_UNIT_TEST = /^e2e\/(packages\/|docs\/(exercises|links)\.)/;
+
 /** Files that would hold the shared stack for a long time. */
 const ON_SECOND_STACK = /^e2e\/.*\/(events|freshness|outages|pattern-labs)\./;
 
@@ -57,7 +60,7 @@ function runAsGiven() {
  * They leave half of the CPU idle, and the unit tests get that half.
  */
 async function runInStages() {
-  const unit = tests.filter(({ path }) => !path.startsWith('e2e/'));
+  const unit = tests.filter(({ path }) => !path.startsWith('e2e/') || LIKE_A_UNIT_TEST.test(path));
   const alone = tests.filter(({ path }) => NEEDS_WHOLE_MACHINE.test(path));
   const others = tests.filter((test) => !unit.includes(test) && !alone.includes(test));
   // Tests inject faults into a shared stack, so only one file may use it at a time. That makes its

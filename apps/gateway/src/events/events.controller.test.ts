@@ -11,6 +11,7 @@ import { eventually } from '@doorbuster/testing';
 import { Test } from '@nestjs/testing';
 import { Registry } from 'prom-client';
 import { Subject } from 'rxjs';
+import { DropsService } from '../drops/drops.service.js';
 import { BoardsService } from '../rankings/boards.service.js';
 import { EventsController } from './events.controller.js';
 import { EventsService } from './events.service.js';
@@ -33,6 +34,7 @@ beforeEach(async () => {
       { provide: NotificationClient, useValue: { product: call, inbox: call } },
       { provide: RankingClient, useValue: { figures: async () => [figures] } },
       { provide: BoardsService, useValue: {} },
+      { provide: DropsService, useValue: {} },
       { provide: LiveSettings, useValue: { current: settings } },
       { provide: Log, useValue: log },
     ],

@@ -47,9 +47,9 @@ export async function openInput(path: string, onProgress?: OnProgress): Promise<
     try {
       const { head, rest } = await peek(stored(), GZIP_MARK.length);
       const all = joined(head, rest);
-      if (!startsWith(head, GZIP_MARK)) return yield* all;
+      if (!startsWith(head, GZIP_MARK)) yield* all;
       // An error of either stream also ends the iteration, so the callback has nothing to do.
-      yield* pipeline(copies(all), createGunzip({ chunkSize: HEAD_BYTES }), () => {});
+      else yield* pipeline(copies(all), createGunzip({ chunkSize: HEAD_BYTES }), () => {});
     } catch (error) {
       explain(error);
     }
