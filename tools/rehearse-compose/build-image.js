@@ -66,4 +66,8 @@ for (const line of linesOf('infra/Dockerfile')) {
   instructions[instruction](words);
 }
 const { services } = await readComposeFile();
-fs.writeFileSync(join(folder, 'project.json'), JSON.stringify({ image, services }));
+await ensureProgram('nginx');
+const nginxFiles = ['-f', 'docker-compose.yml', '-f', 'docker-compose.nginx.yml'];
+const { services: servicesWithNginx } = await readComposeFile({ EDGE_CACHE: 'on' }, nginxFiles);
+const project = { image, services, servicesWithNginx };
+fs.writeFileSync(join(folder, 'project.json'), JSON.stringify(project));

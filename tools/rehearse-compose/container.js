@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa, execaSync } from 'execa';
 import { waitFor } from '@doorbuster/cluster-ops';
@@ -17,14 +17,15 @@ export class Container {
     this.log = join(folder, `${name}.log`);
     this.user = image.user;
     this.env = { HOME: '/tmp', ...image.env, ...this.service.environment };
-    this.command = this.service.command;
+    this.command = this.service.entrypoint ?? this.service.command;
     this.stopSignal = 'SIGTERM';
     if (name === 'postgres') this.becomePostgres();
 
     this.mounts = [
       ['ro', programCache(), programCache()],
       ...['hosts', 'nsswitch.conf'].map((file) => ['ro', join(folder, file), `/etc/${file}`]),
-      ...this.service.volumes.map(({ source, target, read_only }) => {
+      ...this.service.volumes.map(({ type, source, target, read_only }) => {
+        if (type === 'bind') return ['ro', withoutDockerDns(source, folder), target];
         const volume = join(folder, 'volumes', source);
         fs.mkdirSync(volume, { recursive: true });
         if (fs.readdirSync(volume).length === 0) this.giveOwner(volume, target);
@@ -83,4 +84,12 @@ export class Container {
     this.process?.kill(signal);
     await this.ended;
   }
+}
+
+/** There is no DNS server here, so nginx reads the gateways' addresses once, from the hosts file. */
+function withoutDockerDns(file, folder) {
+  const copy = join(folder, basename(file));
+  const text = fs.readFileSync(file, 'utf8');
+  fs.writeFileSync(copy, text.replace(/^resolver .*/m, '').replace(/^(server .*) resolve/m, '$1'));
+  return copy;
 }

@@ -12,7 +12,7 @@ mount -t tmpfs tmpfs "$root/tmp"
 
 set -- ro /usr /usr ro /etc /etc rw /proc /proc "$@"
 while [ "$1" != -- ]; do
-  [ -e "$root$3" ] || mkdir -p "$root$3"
+  if [ -d "$2" ]; then mkdir -p "$root$3"; else [ -e "$root$3" ] || install -D /dev/null "$root$3"; fi
   mount --rbind -o "$1" "$2" "$root$3"
   shift 3
 done

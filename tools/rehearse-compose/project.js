@@ -6,7 +6,8 @@ import { join } from 'node:path';
 import { execaSync } from 'execa';
 import { Container } from './container.js';
 
-const SUBNET = '172.30.0';
+/** As in docker-compose.nginx.yml, where nginx has a fixed address below the others. */
+const [SUBNET, FIRST_HOST] = ['172.29.84', 128];
 /** The hosts file is overwritten in place, at one size, so that no reader finds it empty. */
 const HOSTS_BYTES = 4096;
 
@@ -37,7 +38,11 @@ export class Project {
     );
     const shift = ++this.starts;
     for (const [index, container] of this.containers.entries()) {
-      this.connect(container, `${SUBNET}.${2 + ((index + shift) % this.containers.length)}`);
+      const host = FIRST_HOST + ((index + shift) % this.containers.length);
+      this.connect(
+        container,
+        container.service.networks?.default?.ipv4_address ?? `${SUBNET}.${host}`,
+      );
     }
     await Promise.all(this.containers.map((container) => this.start(container)));
     const lasting = this.containers.filter(({ service }) => service.healthcheck);

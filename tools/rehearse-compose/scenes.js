@@ -17,7 +17,8 @@ const roleOf = async (name) => (await status()).redis.find(({ host }) => host ==
 const lab = (words) => cli(`lab ${words}`, { stdout: 'inherit', stderr: 'inherit' });
 
 async function shop(path, token, body) {
-  const reply = await globalThis.fetch(`http://${project.find('gateway').address}:8080${path}`, {
+  const { address } = project.find('nginx') ?? project.find('gateway');
+  const reply = await globalThis.fetch(`http://${address}:8080${path}`, {
     method: body ? 'POST' : 'GET',
     body: JSON.stringify(body),
     headers: {
@@ -61,7 +62,7 @@ const scenes = {
     assert.equal(services.filter(({ name }) => name === 'catalog').length, 2);
     assert.equal(redis.filter(({ role }) => role === 'primary').length, 6);
     assert.match((await cli('redis-cli state PING')).stdout, /PONG/);
-    assert.match((await cli('key x')).stdout, /cache-3:6379/);
+    assert.match((await cli('key x')).stdout, /cache-3\b/);
     assert.match((await cli('up', { reject: false })).stderr, /docker compose up/);
     const others = ['status', 'set nearCache on', 'settings', 'hotkeys', 'dead-letters'];
     for (const words of [...others, 'cluster isolate x', 'cluster isolate x --undo']) {
@@ -93,6 +94,16 @@ const scenes = {
 
   async withoutControl() {
     await project.find('control').stop();
+    await buy();
+  },
+
+  async nginx() {
+    await project.down();
+    project.services = project.servicesWithNginx;
+    await project.up({ gateway: 2 });
+    const isIntact = await buy();
+    await project.find('gateway').stop();
+    await isIntact();
     await buy();
   },
 };

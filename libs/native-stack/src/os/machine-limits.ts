@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { totalmem } from 'node:os';
 
-/** The shop and a lab use 1.5 GB, and the system needs some too. */
+/** The shop and a lab use up to 2 GB, and the system needs some too. */
 const NEEDED_MEMORY_GB = 3;
 /** What Node and Redis ask for. The system silently gives them less. */
 const NEEDED_BACKLOG = 511;
