@@ -33,6 +33,12 @@ test('a node that does not answer, or that restarted, leaves a gap and not a zer
   });
 });
 
+test('two answers of a node in quick succession make no spike', () => {
+  const samples = [0, 99, 200, 300].map((commands, step) => sample(step * 500, commands));
+  samples[1].shards['cache-1'].atMs = 990;
+  expect(timelineOf('cache', samples).commandsPerSecond).toEqual({ 'cache-1': [100, null, 200] });
+});
+
 test('errors, admin calls and streams are no part of the latency', () => {
   const lines = [
     ['GET /api/products/:id', 200, 0.5, 10],

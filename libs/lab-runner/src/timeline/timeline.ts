@@ -24,9 +24,7 @@ export function timelineOf(cluster: string, samples: Sample[]): Timeline | undef
         .sort()
         .map((shard) => [
           shard,
-          loads.map(({ [shard]: load }) =>
-            load ? rounded((load.commands / load.atMs) * 1000) : null,
-          ),
+          loads.map(({ [shard]: load }, index) => rateOf(load, steps[index]!)),
         ]),
     ),
     meanLatencyMs: requests.map((gateways) => {
@@ -37,6 +35,18 @@ export function timelineOf(cluster: string, samples: Sample[]): Timeline | undef
       gateways.length > 0 ? total(gateways, 'failed') : null,
     ),
   };
+}
+
+/**
+ * A paused node answers late, and then runs its backlog in the moment before its next answer. The
+ * rate in such a moment would flatten every other line of the chart.
+ */
+function rateOf(
+  load: Sample['shards'][string] | undefined,
+  step: { before: Sample; after: Sample },
+): number | null {
+  if (!load || load.atMs < (step.after.atMs - step.before.atMs) / 2) return null;
+  return rounded((load.commands / load.atMs) * 1000);
 }
 
 /** Leaves out a source that missed a reading, or whose counters fell because it restarted. */
