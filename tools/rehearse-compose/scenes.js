@@ -16,14 +16,14 @@ const status = async () => JSON.parse((await cli('status --json')).stdout);
 const roleOf = async (name) => (await status()).redis.find(({ host }) => host === name).role;
 const lab = (words) => cli(`lab ${words}`, { stdout: 'inherit', stderr: 'inherit' });
 
-async function shop(path, token, body) {
+async function shop(path, token, body, idempotencyKey = randomUUID()) {
   const { address } = project.find('nginx') ?? project.find('gateway');
   const reply = await globalThis.fetch(`http://${address}:8080${path}`, {
     method: body ? 'POST' : 'GET',
     body: JSON.stringify(body),
     headers: {
       'content-type': 'application/json',
-      'idempotency-key': randomUUID(),
+      'idempotency-key': idempotencyKey,
       ...(token && { authorization: `Bearer ${token}` }),
     },
   });
@@ -37,7 +37,8 @@ async function buy() {
   const { token } = await waitFor('a sign-up', () => shop('/api/auth/register', null, account));
   const { priceCents } = await waitFor('a product', () => shop('/api/products/1'));
   const items = [{ productId: 1, quantity: 1, priceCents }];
-  const { id } = await shop('/api/orders', token, { items });
+  // Just after a start, checkout may not have found catalog yet.
+  const { id } = await waitFor('an order', () => shop('/api/orders', token, { items }, 'key'));
   const isConfirmed = async () => (await shop(`/api/orders/${id}`, token)).status === 'confirmed';
   const check = () => waitFor('the order to be confirmed', isConfirmed);
   await check();
