@@ -13,7 +13,7 @@ const swc = {
 /** Large packages that are CommonJS already. Transforming them only costs time. */
 const COMMONJS = [
   ...['@opentelemetry/api', 'ajv', 'avvio', 'fastify', 'find-my-way', 'ioredis', 'pg', 'pino'],
-  ...['playwright-core', 'prom-client', 'rxjs', 'semver', 'typescript'],
+  ...['axe-core', 'playwright-core', 'prom-client', 'rxjs', 'semver', 'typescript'],
 ];
 
 // Run Jest through `npm test` or `nx test`, which install programs and start the shared stack.

@@ -1,7 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { get } from 'node:http';
 import { loadBetween, ownerOf, readLoad, setSlots, withCluster } from '@doorbuster/cluster-ops';
-import { eventually, HttpClient, sharedStack, TestBrowser } from '@doorbuster/testing';
+import {
+  eventually,
+  HttpClient,
+  seriousViolations,
+  sharedStack,
+  TestBrowser,
+} from '@doorbuster/testing';
 
 const stack = sharedStack();
 const watcher = new HttpClient(stack.access.controlUrl);
@@ -77,6 +83,8 @@ describe('in a browser', () => {
       expect(parseInt(await served.locator('.share').innerText())).toBeGreaterThan(50);
       expect(await page.locator('.stage h2').innerText()).toBe('The load is even');
     }, SLOWLY);
+
+    expect(await seriousViolations(page)).toEqual([]);
 
     await page.getByRole('switch', { name: 'Near cache' }).click();
     await page.getByRole('switch', { name: 'Near cache', checked: false }).waitFor();

@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { REPO_ROOT } from '@doorbuster/native-stack';
-import { sharedStack, TestBrowser } from '@doorbuster/testing';
+import { seriousViolations, sharedStack, TestBrowser } from '@doorbuster/testing';
 
 const stack = sharedStack();
 const RELEASED = 'e2e/releases/a73fecd/home/runs/2027-01-02T07-42-37-351Z-lock.json';
@@ -70,6 +70,7 @@ test('a report shows its verdict, its label and every variant, and two runs can 
   expect(await page.locator('.report figure').count()).toBe(11);
   expect(await heading('Latency over time').count()).toBe(0);
   expect(await cutOff(page)).toEqual([]);
+  expect(await seriousViolations(page)).toEqual([]);
 
   const [download] = await Promise.all([
     page.waitForEvent('download'),

@@ -1,5 +1,5 @@
 import { connectCluster, keySlot } from '@doorbuster/redis-patterns';
-import { eventually } from '@doorbuster/testing';
+import { eventually, seriousViolations } from '@doorbuster/testing';
 import { openCartPage, browser, press, see, setPrice, setStock } from './storefront-steps.js';
 import { signUp, stack, stockedProduct, visit } from './storefront-steps.js';
 
@@ -14,9 +14,12 @@ test('a visitor searches, signs up, orders, and sees a live confirmation', async
   await page.locator('.card', { hasText: brand }).click();
   await press(page, 'One more');
   await press(page, 'Add to cart');
+  await see(page, 'It is in your cart');
+  expect(await seriousViolations(page)).toEqual([]);
   await page.getByRole('link', { name: 'Go to checkout' }).click();
   await signUp(page);
   await see(page, 'Total for 2 items');
+  expect(await seriousViolations(page)).toEqual([]);
 
   // A second tab that says "Live" shows that the shared stream is open for this shopper.
   const tab = await page.context().newPage();

@@ -1,4 +1,5 @@
 import { ensureProgram } from '@doorbuster/native-stack';
+import type { AxeResults } from 'axe-core';
 import type { Browser, BrowserContext, BrowserContextOptions, Page } from 'playwright-core';
 
 const TIMEOUT_MS = 30_000;
@@ -47,4 +48,17 @@ export class TestBrowser {
       if (/Content.Security.Policy/i.test(message.text())) this.faults.push(message.text());
     });
   }
+}
+
+/** What axe finds on the page as it is now, if it is serious or critical. */
+export async function seriousViolations(page: Page): Promise<string[]> {
+  const { default: axe } = await import('axe-core');
+  // The content security policy would block a script tag.
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate<AxeResults>(
+    'axe.run({ resultTypes: ["violations"] })',
+  );
+  return violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
 }

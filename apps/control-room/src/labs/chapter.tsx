@@ -2,11 +2,12 @@ import { useQuery } from '@tanstack/react-query';
 import Markdown from 'markdown-to-jsx/react';
 import { memo, type ReactNode } from 'react';
 import { call } from '../api/http';
+import { Scrolls } from '../parts/scrolls';
 import { LoadingOrError } from '../parts/states';
 
 const options = {
   disableParsingRawHTML: true,
-  overrides: { h1: 'h2', h2: 'h3', h3: 'h4', a: SourceLink },
+  overrides: { h1: 'h2', h2: 'h3', h3: 'h4', a: SourceLink, table: Table },
 } as const;
 
 export default memo(function Chapter({ lab }: { lab: string }): ReactNode {
@@ -26,4 +27,12 @@ export default memo(function Chapter({ lab }: { lab: string }): ReactNode {
 function SourceLink({ href = '', children }: { href?: string; children: ReactNode }): ReactNode {
   if (href.startsWith('https://')) return <a href={href}>{children}</a>;
   return <abbr title={href.replaceAll('../', '')}>{children}</abbr>;
+}
+
+function Table({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <Scrolls label="Table">
+      <table>{children}</table>
+    </Scrolls>
+  );
 }

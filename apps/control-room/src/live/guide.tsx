@@ -66,7 +66,7 @@ export function Guide({ now }: { now: Snapshot }): ReactNode {
         'A key belongs to one slot and a slot to one shard, so all its reads go there.',
         hotKey ? (
           <p className="trail">
-            <mark>{hotKey.key}</mark> → slot {hotKey.slot} → {hotKey.node ?? 'no node'}
+            <mark>{hotKey.key}</mark> → slot {hotKey.slot} → <span>{hotKey.node ?? 'no node'}</span>
           </p>
         ) : (
           <p className="trail muted">

@@ -124,7 +124,7 @@ function Celebrity({
         <LiveOffer product={product} />
         <div className="drop-action">
           <Link href={`/products/${id}`} className="button">
-            Get yours
+            Take a look
           </Link>
           {isTrending && <Figures id={id} />}
         </div>
