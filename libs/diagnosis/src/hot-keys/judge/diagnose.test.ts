@@ -59,6 +59,24 @@ test.each(
   expect(findings(keys, load)).toMatchObject([{ cause, remedy: expect.stringMatching(remedy) }]);
 });
 
+test.each([
+  ['popular-entity', 200],
+  ['herd', 400],
+])('beside 200 reads of absent keys, GET and SET are %s with %i misses', (cause, keyMisses) => {
+  const absent = many(200, (id) => `absent:${id}`, { get: 1 }, 'a').map((key, id) =>
+    id < 50 ? { ...key, size: 0 } : key,
+  );
+  const keys = [traffic('counter', { get: 200, set: 200 }, 'a'), ...absent];
+  expect(diagnose(measured(keys, { keyMisses })).findings).toMatchObject([{ cause }]);
+});
+
+test.each([
+  [{ get: 200, set: 200 }, '50% of them are reads'],
+  [{ get: 100, incr: 300 }, '75% of them are writes'],
+])('the evidence for %j says that %s', (byCommand, words) => {
+  expect(findings([traffic('counter', byCommand)])[0].evidence).toContain(words);
+});
+
 test("a key's share triggers the alert long before its shard has 5x the median", () => {
   const found = diagnose(measured([...tail, traffic('product:4242', { get: 100 })]));
   expect(found.hottestOverMedian).toBeLessThan(2.5);

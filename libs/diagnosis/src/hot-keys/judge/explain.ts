@@ -32,12 +32,21 @@ export function hashedPartOf(key: string): string {
   return close > open + 1 ? key.slice(open, close + 1) : key;
 }
 
-/** `group` is the busiest first. */
-export function explain(
-  group: KeyLoad[],
-  load: ShardMeasurements['load'],
-  show: ShowKey,
-): Explanation {
+/**
+ * The misses per second that may be this key's. A node counts only all of its misses, so the reads
+ * of other keys that do not exist are taken off. Keys without a size count like those with one.
+ */
+export function missesOf(key: KeyLoad, keys: KeyLoad[], load: ShardMeasurements['load']): number {
+  if (!load) return 0;
+  const readsOf = (some: KeyLoad[]): number => sumOf(some.map(({ reads }) => reads));
+  const others = keys.filter((other) => other !== key && other.node === key.node);
+  const sized = readsOf(others.filter(({ size }) => size !== undefined));
+  const absentShare = sized && readsOf(others.filter(({ size }) => size === 0)) / sized;
+  return load.keyMisses / (load.timeMs / 1000) - absentShare * readsOf(others);
+}
+
+/** `group` is the busiest first, and the misses are those of its first key. */
+export function explain(group: KeyLoad[], missesPerSecond: number, show: ShowKey): Explanation {
   const top = group[0]!;
   const place = hashedPartOf(top.key);
   const found = (
@@ -60,11 +69,11 @@ export function explain(
   // Without the misses, this would be a key that is read, changed and written back.
   const { get = 0, set = 0, setex = 0, psetex = 0 } = top.byCommand;
   const refills = set + setex + psetex;
-  const missesPerSecond = load ? load.keyMisses / (load.timeMs / 1000) : 0;
   if (Math.min(get, refills) >= REFILL_SHARE * top.perSecond && missesPerSecond >= refills / 2) {
-    return found('herd', top.key, 'its readers miss together and all try to refill it');
+    return found('herd', top.key, 'its readers seem to miss together and all try to refill it');
   }
   const kind = top.reads >= top.perSecond / 2 ? 'reads' : 'writes';
-  const sign = `most of them are ${kind}`;
+  const readShare = top.reads / top.perSecond;
+  const sign = `${formatFigure(kind === 'reads' ? readShare : 1 - readShare, '%')} of them are ${kind}`;
   return { cause: 'popular-entity', subject: show(top.key), sign, remedy: REMEDIES[kind] };
 }

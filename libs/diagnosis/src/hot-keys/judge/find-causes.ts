@@ -15,7 +15,7 @@ import {
   type Measurements,
   type ShardMeasurements,
 } from '../measurements.js';
-import { explain, hashedPartOf, rateOf, type ShowKey } from './explain.js';
+import { explain, hashedPartOf, missesOf, rateOf, type ShowKey } from './explain.js';
 import { REMEDIES, type Remedy } from './remedies.js';
 
 /** Below this rate, no node is overloaded. A file has no such limit, as it may be an extract. */
@@ -74,7 +74,8 @@ function busyKeys(measurements: Measurements, show: ShowKey): Finding[] {
     // A few busy tags that load the shards evenly, such as a queue's partitions, are no problem.
     if (shards.length > 1 && shard.total.perSecond < MIN_RATIO_TO_OTHERS * quietest) return [];
 
-    const { sign, ...cause } = explain(group, shard.load, show);
+    const misses = missesOf(group[0]!, measurements.keys, shard.load);
+    const { sign, ...cause } = explain(group, misses, show);
     const share = formatFigure(rate / total, '%');
     const evidence = shard.isByCpu
       ? `It has ${share} of the time in commands. Only MONITOR can tell which commands they are.`
