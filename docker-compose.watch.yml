@@ -2,7 +2,6 @@
 #   docker compose -f docker-compose.yml -f docker-compose.watch.yml watch
 
 x-own-image: &own-image
-  pull_policy: build
   build: { context: ., dockerfile: infra/Dockerfile }
 
 # The patterns of .dockerignore do not reach these paths, so they are repeated.

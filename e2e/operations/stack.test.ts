@@ -151,6 +151,9 @@ test('redis-cli --all reaches every primary, and without it a note says that it 
   const found = await stack.run('redis-cli', '--all', 'cache', 'KEYS', '?');
   expect(found.match(/^[abc]$/gm)).toHaveLength(2);
 
+  await stack.cli('redis-cli', '--all', 'cache', 'INCR', 'counted');
+  expect(await stack.run('redis-cli', 'cache', 'GET', 'counted')).toMatch(/^1$/m);
+
   await stack.run('redis-cli', 'cache', '--all', 'FLUSHALL');
   expect(await stack.run('redis-cli', '--all', 'cache', 'KEYS', '?')).not.toMatch(/^[abc]$/m);
 });

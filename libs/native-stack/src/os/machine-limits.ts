@@ -16,12 +16,21 @@ export interface MachineLimits {
 }
 
 export function readMachineLimits(): MachineLimits {
-  const isLinux = process.platform === 'linux';
-  const setting = isLinux ? 'net.core.somaxconn' : 'kern.ipc.somaxconn';
-  const value = isLinux
-    ? readFileSync('/proc/sys/net/core/somaxconn')
-    : execFileSync('/usr/sbin/sysctl', ['-n', setting]);
-  return { memoryGb: totalmem() / 1e9, backlog: { setting, value: Number(value) } };
+  const setting = process.platform === 'linux' ? 'net.core.somaxconn' : 'kern.ipc.somaxconn';
+  return { memoryGb: totalmem() / 1e9, backlog: { setting, value: readKernelSetting(setting) } };
+}
+
+/** NaN in a sandbox that hides it, and then there is no warning. */
+function readKernelSetting(name: string): number {
+  try {
+    return Number(
+      process.platform === 'linux'
+        ? readFileSync(`/proc/sys/${name.replaceAll('.', '/')}`)
+        : execFileSync('/usr/sbin/sysctl', ['-n', name]),
+    );
+  } catch {
+    return NaN;
+  }
 }
 
 export function machineWarnings(

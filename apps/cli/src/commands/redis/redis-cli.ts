@@ -18,20 +18,23 @@ export function define(command: Command): void {
       // After the cluster's name, Commander passes every word through.
       if (args[0] === '--all') [all, args] = [true, args.slice(1)];
       if (all && args.length === 0) throw new Error('--all needs a command, such as DBSIZE');
+      if (all && /^-[hpc]$/.test(args[0]!))
+        throw new Error(`--all picks the nodes, so leave out ${args[0]}`);
 
       const urls = findShop().redisUrls[parseClusterName(typed)];
       const { nodes, admin } = await withShopCluster(urls, async (admin) => ({
         nodes: await admin.topology(),
         admin,
       }));
-      const redisCli = [...(await ensureProgram('redis-cli', report)), '-c'];
+      // With redirects, --all would run a command on its key's node once for each primary.
+      const redisCli = [...(await ensureProgram('redis-cli', report)), ...(all ? [] : ['-c'])];
       const login = ['--user', admin.username, ...(admin.isTls ? ['--tls'] : [])];
       const env = { REDISCLI_AUTH: admin.password, VALKEYCLI_AUTH: admin.password };
       const runOn = ({ host, port }: ClusterNode): Promise<void> =>
         runInForeground([...redisCli, '-h', host, '-p', String(port), ...login, ...args], env);
 
       if (all) {
-        for (const node of nodes.filter(({ role }) => role === 'primary')) {
+        for (const node of nodes.filter(({ slots }) => slots.length > 0)) {
           console.log(`${node.name}:`);
           await runOn(node);
         }
