@@ -150,6 +150,7 @@ describe('in a browser', () => {
     await button('Stop the lab').press('Enter');
     await page.getByText('The lab Celebrity was stopped').waitFor();
     expect(await button('Run the audit').isDisabled()).toBe(false);
+    expect(await seriousViolations(page)).toEqual([]);
   });
 
   test('slots and switches are put back as they were, even after control has died', async () => {

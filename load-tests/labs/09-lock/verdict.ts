@@ -42,6 +42,6 @@ export function tell(runs: Runs<Metrics>): string {
     if (shutOut !== null) {
       return `the next client ${shutOut ? 'gave up' : 'got the lock'} after ${formatFigure(waitedMs, 'ms')}`;
     }
-    return `${holders} held the lock${orders === null ? '' : ` and Postgres took ${orders} order`}`;
+    return `${holders} ${holders === 1 ? 'client' : 'clients'} held the lock${orders === null ? '' : ` and Postgres took ${orders} order`}`;
   });
 }

@@ -28,6 +28,7 @@ export default {
     limitOnly: { summary: 'An opening time and a limit per account' },
     waitingRoom: { summary: 'The same, and a shuffled line that admits a few at a time' },
   },
+  headline: ['botUnits', 'peopleUnits', 'orderRequests'],
   metrics,
   judge,
   tell,

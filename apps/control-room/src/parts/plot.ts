@@ -98,7 +98,9 @@ export function createPlot(box: HTMLElement, look: () => PlotStyle): uPlot {
         size: em * 1.5,
         grid: { show: false },
         splits: (_, __, first, last) =>
-          [0, 1, 2, 3, 4].map((n) => first + ((last - first) * n) / 4),
+          (box.clientWidth < em * 20 ? [0, 4] : [0, 1, 2, 3, 4]).map(
+            (n) => first + ((last - first) * n) / 4,
+          ),
         values: (_, splits) =>
           splits
             .map((at) => Math.round((splits.at(-1)! - at) / 1000))

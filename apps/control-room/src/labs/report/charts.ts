@@ -7,6 +7,7 @@ export type Charted = Pick<LabResult, 'styles' | 'headline'> & { variants: Varia
 type Values = (number | null)[];
 
 const DERIVED_COLUMNS = 3;
+const SPIKES = { atMost: 3, timesTheRest: 10 };
 
 export interface Column {
   metric: string;
@@ -56,6 +57,13 @@ export function sharedScale(
   return { seconds, top: [1, 2, 4, 6, 8, 10].find((step) => step * power >= peak)! * power };
 }
 
+/** Leaves out the few values that are so high that a scale for them would flatten all the others. */
+export function withoutSpikes(values: Values): Values {
+  const sorted = values.filter((value) => value !== null).toSorted((a, b) => b - a);
+  const rest = sorted[SPIKES.atMost];
+  return rest ? sorted.filter((value) => value <= rest * SPIKES.timesTheRest) : sorted;
+}
+
 export function peakOf(values: Values): number | null {
   const measured = values.filter((value) => value !== null);
   return measured.length > 0 ? Math.max(...measured) : null;
@@ -70,7 +78,7 @@ export function pathOf(seconds: number[], values: Values, scale: Scale): string 
   return values
     .map((value, step) => {
       if (value === null) return '';
-      const y = (100 - (value / scale.top) * 100).toFixed(1);
+      const y = Math.max(0, 100 - (value / scale.top) * 100).toFixed(1);
       const start = typeof values[step - 1] === 'number' ? `V${y}` : `M${x(step - 1)} ${y}`;
       return `${start}H${x(step)}`;
     })

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { headlineColumns, pathOf, sharedScale } from './charts';
+import { headlineColumns, pathOf, sharedScale, withoutSpikes } from './charts';
 import { comparisonVerdict, describeChecks, listEntry, reasonsOf, runNames } from './words';
 
 const check = (claim, passed, kind = 'count') => ({ claim, passed, kind });
@@ -84,4 +84,11 @@ test('every line fits the shared scale, and the highest fills half of it', () =>
     }),
     { seed: 1 },
   );
+});
+
+test('a short spike does not set the scale, but a lasting load or the only load does', () => {
+  expect(withoutSpikes([200, 12_000, null, 210, 30, 25])).toEqual([210, 200, 30, 25]);
+  expect(withoutSpikes([900, 900, 900, 900, 5])).toEqual([900, 900, 900, 900, 5]);
+  expect(withoutSpikes([0, 900, 0, 0, 0])).toEqual([900, 0, 0, 0, 0]);
+  expect(pathOf([1], [12_000], { seconds: 1, top: 400 })).toBe('M0.0 0.0H100.0');
 });

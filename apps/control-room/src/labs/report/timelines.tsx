@@ -3,7 +3,7 @@ import type { Timeline } from '@doorbuster/contracts';
 import { formatFigure } from '@doorbuster/formatting';
 import type { ReactNode } from 'react';
 import { colourOf, sum } from '../../format';
-import { pathOf, peakOf, sharedScale, type Scale } from './charts';
+import { pathOf, peakOf, sharedScale, withoutSpikes, type Scale } from './charts';
 import { variantName, type Variant } from './words';
 
 type Recorded = Variant & { timeline: Timeline };
@@ -28,14 +28,20 @@ export function Timelines({ variants }: { variants: Variant[] }): ReactNode {
 
 function Load({ variants, note }: { variants: Recorded[]; note: string }): ReactNode {
   const timelines = variants.map(({ timeline }) => timeline);
-  const scale = sharedScale(timelines, (each) => Object.values(each.commandsPerSecond));
+  const rates = timelines.flatMap((each) => Object.values(each.commandsPerSecond)).flat();
+  const usualRates = withoutSpikes(rates);
+  const scale = sharedScale(timelines, () => [usualRates]);
   if (!scale) return null;
+  const hasSpike = (peakOf(rates) ?? 0) > scale.top;
   const shards = [...new Set(timelines.flatMap((each) => Object.keys(each.commandsPerSecond)))];
   const colourOfShard = (shard: string): string => colourOf(shards.toSorted().indexOf(shard));
   return (
     <section>
       <h3>Load per shard</h3>
-      <p className="muted">Commands per second. {note}</p>
+      <p className="muted">
+        Commands per second. {note}
+        {hasSpike && ' A short spike goes above the scale. Its height is under its chart.'}
+      </p>
       <div className="plots">
         {variants.map((variant, index) => {
           const { seconds, commandsPerSecond } = variant.timeline;
