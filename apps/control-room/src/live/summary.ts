@@ -108,7 +108,8 @@ const restOf = (shards: RoomNode[]): number =>
   sum(shards.slice(1).map(rateOf)) / (shards.length - 1);
 
 function compare(shards: RoomNode[]): string {
-  const gets = `It gets ${rounded(rateOf(shards[0]!))} commands per second`;
+  const rate = rounded(rateOf(shards[0]!));
+  const gets = `It gets ${rate} ${rate === '1' ? 'command' : 'commands'} per second`;
   return shards.length > 1
     ? `${gets}, the others about ${rounded(restOf(shards))} each.`
     : `${gets}, and no other node owns a slot.`;
