@@ -156,6 +156,7 @@ test('"Sold out" goes after a restock, and the focus stays in the page after Rem
   await button(page, 'Remove').first().press('Enter');
   await see(page, 'Total for 3 items');
   expect(await page.locator(':focus').getAttribute('href')).toBe(`/products/${ids[1]}`);
+  await button(page, 'Remove').nth(1).waitFor({ state: 'detached' });
   await button(page, 'Remove').press('Enter');
   await see(page, 'Nothing in here yet');
   expect(await page.locator(':focus').getAttribute('id')).toBe('main');

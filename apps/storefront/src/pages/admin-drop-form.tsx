@@ -1,6 +1,6 @@
 import type { Drop, DropRules } from '@doorbuster/contracts';
 import { useMutation } from '@tanstack/react-query';
-import { useState, type ComponentProps, type ReactNode } from 'react';
+import { useRef, useState, type ComponentProps, type ReactNode } from 'react';
 import { explained, type AdminApi } from '../api/admin';
 import { refetchQuery } from '../api/client';
 import { fromLocalTime, toLocalTime } from '../drop/local-time';
@@ -35,6 +35,7 @@ export function DropForm(props: { productId: number; admin: AdminApi; drop?: Dro
   const [edits, setEdits] = useState<Partial<Typed>>({});
   const [inputError, setInputError] = useState<Error | null>(null);
   const [isConfirming, setConfirming] = useState(false);
+  const form = useRef<HTMLFormElement>(null);
   const typed = { ...(drop ? asTyped(drop) : NEW_DROP), ...edits };
   const saving = useMutation({
     mutationFn: (rules: DropRules | undefined) =>
@@ -60,6 +61,8 @@ export function DropForm(props: { productId: number; admin: AdminApi; drop?: Dro
 
   return (
     <form
+      ref={form}
+      tabIndex={-1}
       className="stack admin-drop"
       onSubmit={(event) => {
         event.preventDefault();
@@ -102,7 +105,14 @@ export function DropForm(props: { productId: number; admin: AdminApi; drop?: Dro
       {drop && isConfirming && (
         <Warning title="Everyone in line will lose their place.">
           Anyone can then buy the product, with no limit.{' '}
-          <button type="button" className="plain" onClick={() => save(undefined)}>
+          <button
+            type="button"
+            className="plain"
+            onClick={() => {
+              form.current?.focus(); // This button is about to go.
+              save(undefined);
+            }}
+          >
             Yes, delete it
           </button>
         </Warning>

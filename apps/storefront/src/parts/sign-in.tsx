@@ -1,6 +1,6 @@
 import type { Account } from '@doorbuster/contracts';
 import { useMutation } from '@tanstack/react-query';
-import { useState, type ReactNode } from 'react';
+import { useRef, useState, type ReactNode } from 'react';
 import { useAccount } from '../api/account';
 import { refetchQuery } from '../api/client';
 import { call } from '../api/http';
@@ -29,6 +29,7 @@ type FormProps = Pick<Props, 'purpose'> & { heading?: 'h1' | 'h2' };
 export function SignInForm({ purpose, heading: Heading = 'h1' }: FormProps): ReactNode {
   const [mode, setMode] = useState<keyof typeof MODES>('login');
   const { title, action, ask, other } = MODES[mode];
+  const email = useRef<HTMLInputElement>(null);
   const isNew = mode === 'register';
   const enter = useMutation({
     mutationFn: (form: FormData) => call('POST', `/api/auth/${mode}`, Object.fromEntries(form)),
@@ -52,7 +53,14 @@ export function SignInForm({ purpose, heading: Heading = 'h1' }: FormProps): Rea
       </div>
       <label>
         E-mail
-        <input name="email" inputMode="email" autoComplete="email" autoCapitalize="off" required />
+        <input
+          ref={email}
+          name="email"
+          inputMode="email"
+          autoComplete="email"
+          autoCapitalize="off"
+          required
+        />
       </label>
       <label>
         <span>Password {isNew && <small className="muted">8 characters or more</small>}</span>
@@ -74,6 +82,7 @@ export function SignInForm({ purpose, heading: Heading = 'h1' }: FormProps): Rea
           type="button"
           className="plain"
           onClick={() => {
+            email.current?.focus();
             setMode(other);
             enter.reset();
           }}
