@@ -28,7 +28,12 @@ function printSummary(profile: Profile): void {
   const { source, format, columns, requests, skipped, firstSkipped, unmatched, time } = profile;
   console.log(`${colors.bold(source)}: ${format}\n`);
   const keys = `${profile.maxError > 0 ? 'over ' : ''}${formatFigure(profile.distinctKeys)}`;
-  const rows = [['Requests', `${formatFigure(requests)}, for ${keys} distinct keys`]];
+  const rows = [
+    [
+      'Requests',
+      `${formatFigure(requests)}, for ${keys} distinct ${keys === '1' ? 'key' : 'keys'}`,
+    ],
+  ];
   if (columns) {
     const when = columns.time ? `the time is ${columns.time}` : 'there is no time';
     rows.push(['Columns', printable(`The key is ${columns.key}, and ${when}`)]);

@@ -33,7 +33,12 @@ export async function openInput(path: string, onProgress?: OnProgress): Promise<
     throw new Error(`Cannot read ${name}: ${(cause as Error).message}`, { cause });
   };
   const file = path === '-' ? undefined : await open(path).catch(explain);
-  const totalBytes = (await file?.stat())?.size || undefined;
+  const stats = await file?.stat();
+  if (stats?.isDirectory()) {
+    await file!.close();
+    throw new Error(`${name} is a folder. To read its files together, pipe them in and name -`);
+  }
+  const totalBytes = stats?.size || undefined;
   const source = file ? chunksOf(file) : (process.stdin as AsyncIterable<Buffer>);
 
   async function* stored(): AsyncGenerator<Buffer> {
