@@ -54,7 +54,7 @@ test('gzip, joined gzip files, line endings and a byte-order mark change nothing
 
 test('a missing file, a folder and a gzip file that is cut short are named', async () => {
   await expect(openInput(join(folder, 'none'))).rejects.toThrow(/^Cannot read none: ENOENT/);
-  await expect(openInput(folder)).rejects.toThrow(/^Cannot read .*: EISDIR/);
+  await expect(openInput(folder)).rejects.toThrow(/is a folder/);
   await expect(read(gzipSync('line\n'.repeat(200_000)).subarray(0, -20))).rejects.toThrow(
     'Cannot read log: unexpected end of file',
   );
