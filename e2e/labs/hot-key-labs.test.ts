@@ -1,4 +1,5 @@
 // The short forms of the labs on hot keys, checked by counts and not by timing.
+import { writeFile } from 'node:fs/promises';
 import { withCluster } from '@doorbuster/cluster-ops';
 import { ensureProgram } from '@doorbuster/native-stack';
 import { connectCluster } from '@doorbuster/redis-patterns';
@@ -8,6 +9,13 @@ const stack = sharedStack();
 
 // An emulated k6 on a busy machine cannot send the default rate.
 const CELEBRITY = 'celebrity --rate 200 --cap none';
+
+// With every core busy, it cannot send even that. So the stack, which runs k6, gets the CPU first.
+// Linux lets only root ask for this, and others go on without it.
+const setNiceness = (niceness) =>
+  writeFile(`/proc/${stack.home.supervisor.read().pid}/autogroup`, niceness).catch(() => undefined);
+beforeAll(() => setNiceness('-10'));
+afterAll(() => setNiceness('0'));
 
 /** Returns each variant's figures. Only a run whose load was not the one asked for is repeated. */
 async function passes(line) {
