@@ -1,5 +1,5 @@
 // The short forms of the labs on hot keys, checked by counts and not by timing.
-import { writeFile } from 'node:fs/promises';
+import { readdir, writeFile } from 'node:fs/promises';
 import { withCluster } from '@doorbuster/cluster-ops';
 import { ensureProgram } from '@doorbuster/native-stack';
 import { connectCluster } from '@doorbuster/redis-patterns';
@@ -60,6 +60,8 @@ test('a replica, client tracking and nginx take reads off the hot shard', async 
   expect([replicaReads.nodes, clientTracking.nodes]).toEqual([4, 3]);
   expect(Math.min(replicaReads.connections, clientTracking.connections)).toBeGreaterThan(0);
   expect(await layout()).toEqual(before);
+  // At its next start, the spare would load a snapshot that it had kept from its time as a replica.
+  expect(await readdir(stack.home.dataOf('cache-4'))).not.toContain('dump.rdb');
 }, 240_000);
 
 test('500 concurrent reads over two replicas cost at most two queries', async () => {
