@@ -40,7 +40,7 @@ export async function prepare() {
 }
 
 async function npm(label, ...args) {
-  // eslint-disable-next-line @nx/enforce-module-boundaries -- No package is installed yet.
+  // By its path, because no package is installed yet.
   const { runStep } = await import('../libs/native-stack/src/programs/run-step.js');
   await runStep(label, join(ROOT, 'setup.log'), (run) => run(['npm', ...args]), { cwd: ROOT });
 }
