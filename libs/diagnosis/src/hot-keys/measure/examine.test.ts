@@ -92,12 +92,23 @@ describe('from the address of one node', () => {
   test("reads on a replica count for its shard, and its primary's writes count once", async () => {
     const reader = admin.node(replica);
     await reader.readonly();
-    const send = (n) =>
-      n % 10 < 3 ? reader.get('hot') : n % 10 < 4 ? redis.incr('hot') : redis.get(`cold:${n}`);
+    // Nodes are not sampled at the same moment, so the writes are compared with as many reads of
+    // another key on the same primary.
+    const layout = await admin.topology();
+    const twin = Array.from({ length: 50 }, (_, n) => `twin:${n}`).find(
+      (key) => ownerOf(layout, keySlot(key)).id === owner.id,
+    );
+    const send = (n) => {
+      if (n % 10 < 3) return reader.get('hot');
+      if (n % 10 < 4) return Promise.all([redis.incr('hot'), redis.get(twin)]);
+      return redis.get(`cold:${n}`);
+    };
     const { keys, alerts, nodes, gaps } = await reportDuring(send, serverOf(replica));
     expect(alerts).toMatchObject([{ cause: 'popular-entity', key: 'hot', node: owner.address }]);
     expect(keys[0]).toMatchObject({ key: 'hot', slot: keySlot('hot'), node: owner.address });
-    expect(keys[0].readsPerSecond / keys[0].writesPerSecond).toBeGreaterThan(2);
+    expect(keys[0].readsPerSecond).toBeGreaterThan(0);
+    const { readsPerSecond: twinReads } = keys.find(({ key }) => key === twin);
+    expect(keys[0].writesPerSecond / twinReads).toBeCloseTo(1, 0);
     expect({ shards: nodes.length, gaps }).toEqual({ shards: 3, gaps: [] });
   });
 
